@@ -1,16 +1,14 @@
 #include "catalog/catalog.h"
 
-#include "base/wait.h"
-
 #include "base/properties.h"
 #include "base/result.h"
+#include "base/wait.h"
 #include "catalog/filesystem.h"
 #include "io/configured.h"
-#include "io/path.h"
 
 #define DEFAULT_METASTORE "filesystem"
 
-static pmaint_error *check_name(const char *name, const char *what)
+pmaint_error *pmaint__refuse_blank_name(const char *name, const char *what)
 {
     if (!name || pmaint__trim(pmaint__bytes(name)).size == 0)
         return pmaint__fail(PMAINT_EINVAL, "the %s name is blank", what);
@@ -37,7 +35,7 @@ static pmaint_error *register_type(pmaint_context *context, const char *name,
     pmaint_catalog_type *copy;
 
     PMAINT_NEED(context);
-    PMAINT_TRY(check_name(name, "metastore"));
+    PMAINT_TRY(pmaint__refuse_blank_name(name, "metastore"));
     PMAINT_ALLOC(copy, 1, context->pool);
     PMAINT_TRY(pmaint__copy_vtable(copy, sizeof *copy, type, "the catalog type"));
     PMAINT_TRY(check_members(copy));
@@ -100,7 +98,8 @@ static pmaint_error *open_in(pmaint_catalog **out, pmaint_context *context,
     PMAINT_TRY(pmaint__properties_create(&copy, options, pool));
     PMAINT_TRY(pmaint__configured_context(&context, context, copy, pool));
     PMAINT_ALLOC(catalog, 1, pool);
-    *catalog = (pmaint_catalog){pool, context, entry->vtable, NULL, copy};
+    *catalog = (pmaint_catalog){pool, context, entry->vtable,
+                                NULL, copy,    .referring = PTHREAD_MUTEX_INITIALIZER};
     PMAINT_TRY(check_lock(catalog, metastore));
     PMAINT_TRY_AS(catalog->type->open(&catalog->self, context, copy, entry->payload),
                   "cannot open the '%s' catalog", entry->name);
@@ -129,12 +128,24 @@ pmaint_status pmaint_catalog_open(pmaint_catalog **out, pmaint_context *context,
     return pmaint__return(open_catalog(out, context, options), err);
 }
 
+static void close_catalog(pmaint_catalog *catalog)
+{
+    catalog->type->close(catalog->self);
+    pthread_mutex_destroy(&catalog->referring);
+    apr_pool_destroy(catalog->pool);
+}
+
 void pmaint_catalog_free(pmaint_catalog *catalog)
 {
     if (!catalog)
         return;
-    catalog->type->close(catalog->self);
-    apr_pool_destroy(catalog->pool);
+    while (catalog->referred) {
+        pmaint_catalog *first = catalog->referred;
+
+        catalog->referred = first->next_referred;
+        close_catalog(first);
+    }
+    close_catalog(catalog);
 }
 
 typedef struct name_list {
@@ -183,7 +194,7 @@ static pmaint_error *list_names(pmaint_result **out, pmaint_catalog *catalog, co
     *out = NULL;
     PMAINT_NEED(catalog);
     if (database)
-        PMAINT_TRY(check_name(database, "database"));
+        PMAINT_TRY(pmaint__refuse_blank_name(database, "database"));
     PMAINT_TRY(pmaint__pool_create(&pool, NULL));
 
     pmaint_watch before = pmaint__watch_if_given(call, catalog->context);
@@ -208,21 +219,4 @@ pmaint_status pmaint_catalog_list_tables(pmaint_result **out, pmaint_catalog *ca
                                          pmaint_error **err)
 {
     return pmaint__return(list_names(out, catalog, database ? database : "", call), err);
-}
-
-pmaint_error *pmaint__catalog_locate(const char **out, pmaint_catalog *catalog,
-                                     const char *database, const char *table, apr_pool_t *pool)
-{
-    name_list found = {.pool = pool};
-
-    PMAINT_TRY(check_name(database, "database"));
-    PMAINT_TRY(check_name(table, "table"));
-    PMAINT_TRY(catalog->type->locate(catalog->self, database, table, collect_name, &found));
-    if (found.names.count != 1)
-        return pmaint__fail(PMAINT_EIO, "the catalog gave %zu locations for table '%s.%s'",
-                            found.names.count, database, table);
-    /* A relative location would depend on where we happen to run. */
-    PMAINT_TRY_AS(pmaint__path_from_table(out, pmaint__bytes(found.names.items[0]), pool),
-                  "the catalog gave a bad location for table '%s.%s'", database, table);
-    return NULL;
 }

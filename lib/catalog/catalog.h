@@ -1,6 +1,8 @@
 #ifndef PMAINT_CATALOG_CATALOG_H
 #define PMAINT_CATALOG_CATALOG_H
 
+#include <pthread.h>
+
 #include "base/context.h"
 #include "paimonmaint/catalog.h"
 #include "paimonmaint/sys/catalog.h"
@@ -11,7 +13,14 @@ struct pmaint_catalog {
     const pmaint_catalog_type *type;
     void *self;
     const pmaint_properties *options;
+
+    /* A list of the catalogs that this one has referred to. They stay open as long as it does. */
+    pthread_mutex_t referring;
+    pmaint_catalog *referred, *next_referred;
 };
+
+/* `what` is "database", for instance. */
+pmaint_error *pmaint__refuse_blank_name(const char *name, const char *what);
 
 /* The directory of a table, normalised. `table` has no `$branch_b`. */
 pmaint_error *pmaint__catalog_locate(const char **out, pmaint_catalog *catalog,

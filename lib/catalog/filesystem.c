@@ -20,6 +20,7 @@ typedef struct request {
     const char *table;
     pmaint_name_fn visit;
     void *payload;
+    pmaint_location_fn found;
     apr_pool_t *pool;
 } request;
 
@@ -186,7 +187,8 @@ static pmaint_error *visit_location(const request *call)
     PMAINT_TRY(folder_of(&table, database, "table", call->table, "", call->pool));
     PMAINT_TRY(pmaint__directory_exists(&exists, call->home->context, table));
     if (exists)
-        return call->visit(table, call->payload);
+        return call->found(&(pmaint_location){sizeof(pmaint_location), .path = table},
+                           call->payload);
     PMAINT_TRY(table_folders(&names, call, database));
     return not_found("table", call->table, database, nearest(&names, call->table));
 }
@@ -211,9 +213,9 @@ static pmaint_error *filesystem_list_tables(void *self, const char *database, pm
 }
 
 static pmaint_error *filesystem_locate(void *self, const char *database, const char *table,
-                                       pmaint_name_fn found, void *payload)
+                                       pmaint_location_fn found, void *payload)
 {
-    return serve(visit_location, (request){self, database, table, found, payload});
+    return serve(visit_location, (request){self, database, table, NULL, payload, found});
 }
 
 static pmaint_error *open_in(void **self, pmaint_context *context, const char *path,

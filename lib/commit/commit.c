@@ -148,6 +148,7 @@ static pmaint_error *tell_catalog(const pmaint_draft *draft)
     const pmaint_catalog_link *catalog = &draft->run->table->catalog;
     size_t added_count = draft->added_partitions.all.count,
            dropped_count = draft->dropped_partitions.all.count;
+    const pmaint_catalog_table table = pmaint__catalog_table(draft->run, catalog);
     const pmaint_properties **added, **dropped;
 
     if (!catalog->type || !catalog->type->partitions_changed || !(added_count || dropped_count) ||
@@ -155,9 +156,8 @@ static pmaint_error *tell_catalog(const pmaint_draft *draft)
         return NULL;
     PMAINT_TRY(describe_partitions(&added, draft->run, &draft->added_partitions));
     PMAINT_TRY(describe_partitions(&dropped, draft->run, &draft->dropped_partitions));
-    PMAINT_TRY_AS(catalog->type->partitions_changed(catalog->self, catalog->database,
-                                                    catalog->table, added, added_count, dropped,
-                                                    dropped_count),
+    PMAINT_TRY_AS(catalog->type->partitions_changed(catalog->self, &table, added, added_count,
+                                                    dropped, dropped_count),
                   "the commit is made, but the catalog's partitions are not updated");
     return NULL;
 }

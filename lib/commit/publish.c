@@ -42,29 +42,55 @@ static pmaint_error *write_once(bool *is_settled, pmaint_run *run, pmaint_public
                      : NULL;
 }
 
+/* Once a write may have landed, planning again could commit twice. */
+static pmaint_error *give_up(const pmaint_run *run, const pmaint_publication *file,
+                             pmaint_error *failure)
+{
+    const char *cause;
+
+    if (!file->may_exist)
+        return failure;
+    PMAINT_TRY(pmaint__keep_message(&cause, failure, run->pool));
+    return pmaint__fail(PMAINT_EIO, "it is not known whether %s was written: %s", file->path,
+                        cause);
+}
+
 /* An earlier write may be what let the parent expire, and planning again would commit twice. */
 static pmaint_error *settle_without_parent(pmaint_run *run, const pmaint_publication *file,
                                            const char *whole)
 {
     pmaint_bytes found;
-    const char *cause;
 
     if (file->may_exist) {
         pmaint_error *unread =
             pmaint__read_file(&found, run->context, whole, PMAINT_UNKNOWN, run->pool);
 
-        if (unread) {
-            PMAINT_TRY(pmaint__keep_message(&cause, unread, run->pool));
-            return pmaint__fail(PMAINT_EIO, "it is not known whether %s was written: %s",
-                                file->path, cause);
-        }
+        if (unread)
+            return give_up(run, file, unread);
         if (pmaint__bytes_equal(found, file->content))
             return NULL;
     }
     return pmaint__fail(PMAINT_ECONFLICT, "another process has removed %s", file->parent->label);
 }
 
-static pmaint_error *create(pmaint_run *run, pmaint_publication *file)
+static bool has_lock(const pmaint_table *table)
+{
+    const pmaint_catalog_link *catalog = &table->catalog;
+
+    return catalog->type && catalog->type->lock && !(catalog->flags & PMAINT_LOCATION_UNLOCKED);
+}
+
+static pmaint_error *confirm_lock(const pmaint_run *run, void *lock)
+{
+    const pmaint_catalog_link *catalog = &run->table->catalog;
+
+    if (has_lock(run->table) && catalog->type->confirm_lock)
+        PMAINT_TRY_AS(catalog->type->confirm_lock(catalog->self, lock),
+                      "cannot confirm the catalog's lock");
+    return NULL;
+}
+
+static pmaint_error *create(pmaint_run *run, pmaint_publication *file, void *lock)
 {
     const char *whole;
 
@@ -77,7 +103,10 @@ static pmaint_error *create(pmaint_run *run, pmaint_publication *file)
         if (!stands)
             return settle_without_parent(run, file, whole);
 
-        pmaint_error *err = write_once(&is_settled, run, file, whole);
+        pmaint_error *err = confirm_lock(run, lock);
+        if (err)
+            return give_up(run, file, err);
+        err = write_once(&is_settled, run, file, whole);
         if (is_settled || !err)
             return err;
         if (attempt == MOST_WRITES)
@@ -86,15 +115,15 @@ static pmaint_error *create(pmaint_run *run, pmaint_publication *file)
     }
 }
 
-static bool has_lock(const pmaint_table *table)
+static bool rivals_overwrite(const pmaint_run *run)
 {
-    return table->catalog.type && table->catalog.type->lock;
+    return (run->table->fileio->capabilities & PMAINT_FILEIO_RIVALS_OVERWRITE) &&
+           !run->call->writers_are_stopped;
 }
 
 bool pmaint__is_unguarded(const pmaint_run *run)
 {
-    return (run->table->fileio->capabilities & PMAINT_FILEIO_RIVALS_OVERWRITE) &&
-           !has_lock(run->table) && !run->call->writers_are_stopped;
+    return rivals_overwrite(run) && !has_lock(run->table);
 }
 
 pmaint_error *pmaint__warn_if_unguarded(pmaint_run *run)
@@ -129,19 +158,34 @@ static pmaint_error *read_back(pmaint_run *run, const pmaint_publication *file)
     return pmaint__fail(PMAINT_ECONFLICT, "another writer has overwritten our %s", file->path);
 }
 
+/* If the lock lapsed during the write, another writer may have been let in. */
+static pmaint_error *create_locked(pmaint_run *run, pmaint_publication *file, void *lock)
+{
+    PMAINT_TRY(create(run, file, lock));
+
+    pmaint_error *lapsed = rivals_overwrite(run) ? confirm_lock(run, lock) : NULL;
+    if (!lapsed)
+        return NULL;
+    pmaint_error_free(
+        pmaint__warn(run, "after writing %s: %s", file->path, pmaint_error_message(lapsed)));
+    pmaint_error_free(lapsed);
+    return read_back(run, file);
+}
+
 pmaint_error *pmaint__publish(pmaint_run *run, pmaint_publication *file)
 {
     const pmaint_catalog_link *catalog = &run->table->catalog;
+    const pmaint_catalog_table table = pmaint__catalog_table(run, catalog);
     void *lock;
 
     if (!has_lock(run->table)) {
-        PMAINT_TRY(create(run, file));
+        PMAINT_TRY(create(run, file, NULL));
         return pmaint__is_unguarded(run) ? read_back(run, file) : NULL;
     }
-    PMAINT_TRY_AS(catalog->type->lock(catalog->self, catalog->database, catalog->table, &lock),
+    PMAINT_TRY_AS(catalog->type->lock(catalog->self, &table, &lock),
                   "cannot take the catalog's lock");
 
-    pmaint_error *err = create(run, file);
+    pmaint_error *err = create_locked(run, file, lock);
     pmaint_error *stuck = catalog->type->unlock(catalog->self, lock);
     if (stuck)
         pmaint_error_free(pmaint__warn(run, "cannot release the catalog's lock: %s",

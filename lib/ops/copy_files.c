@@ -200,7 +200,7 @@ static pmaint_error *copy_one(const request *all, const char *database, const ch
 
     if (pmaint_table_open(&table, all->from.catalog, database, name, NULL, &err) != PMAINT_OK)
         return err;
-    to.table = to.table ? to.table : table->catalog.table;
+    to.table = to.table ? to.table : pmaint__named_in(table)->table;
     if (!(err = pmaint__run_open(&run, table, "copy_files", NULL, all->call)))
         err = copy_table(&job, &run, to);
     err = pmaint__close_into(all->summary, &run, err);

@@ -51,7 +51,7 @@ pmaint_bytes pmaint__database_in_path(pmaint_bytes location)
 static pmaint_error *sql_name(const char **out, const pmaint_run *run, char quote,
                               const char *between)
 {
-    const pmaint_catalog_link *link = &run->table->catalog;
+    const pmaint_catalog_link *link = pmaint__named_in(run->table);
     pmaint_bytes location = pmaint__bytes(run->table->location);
     bool is_main = pmaint__is_main(run->branch);
     pmaint_buffer text = {0};

@@ -60,19 +60,18 @@ static pmaint_error *play(pmaint_script *script, pmaint_script_fn body, const vo
     return err;
 }
 
-static pmaint_error *ignore_partitions(void *self, const char *database, const char *table,
+static pmaint_error *ignore_partitions(void *self, const pmaint_catalog_table *table,
                                        const pmaint_properties *const *added, size_t added_count,
                                        const pmaint_properties *const *dropped,
                                        size_t dropped_count)
 {
-    (void)self, (void)database, (void)table, (void)added, (void)added_count, (void)dropped,
-        (void)dropped_count;
+    (void)self, (void)table, (void)added, (void)added_count, (void)dropped, (void)dropped_count;
     return NULL;
 }
 
-static pmaint_error *feign_lock(void *self, const char *database, const char *table, void **lock)
+static pmaint_error *feign_lock(void *self, const pmaint_catalog_table *table, void **lock)
 {
-    (void)self, (void)database, (void)table;
+    (void)self, (void)table;
     *lock = NULL;
     return NULL;
 }
@@ -100,6 +99,7 @@ static pmaint_error *make_stand_in(pmaint_table **out, const pmaint_run *run, ap
         *catalog = *table->catalog.type;
         catalog->lock = catalog->lock ? feign_lock : NULL;
         catalog->unlock = feign_unlock;
+        catalog->confirm_lock = NULL;
         catalog->partitions_changed = catalog->partitions_changed ? ignore_partitions : NULL;
         table->catalog.type = catalog;
     }

@@ -16,13 +16,16 @@ static pmaint_error *add_catalog_pin(int64_t snapshot_id, const char *holder, vo
 
 pmaint_error *pmaint__add_catalog_pins(pmaint_pins *pins, pmaint_run *run, const char *branch)
 {
-    const pmaint_catalog_link *catalog = &run->table->catalog;
     pin_sink sink = {pins, run->pool};
 
-    if (catalog->type && catalog->type->pins)
-        PMAINT_TRY_AS(catalog->type->pins(catalog->self, catalog->database, catalog->table, branch,
-                                          add_catalog_pin, &sink),
-                      "cannot ask the catalog which snapshots are in use");
+    for (const pmaint_catalog_link *link = &run->table->catalog; link; link = link->referrer) {
+        pmaint_catalog_table table = pmaint__catalog_table(run, link);
+
+        table.branch = branch;
+        if (link->type && link->type->pins)
+            PMAINT_TRY_AS(link->type->pins(link->self, &table, add_catalog_pin, &sink),
+                          "cannot ask the catalog which snapshots are in use");
+    }
     return NULL;
 }
 

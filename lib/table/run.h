@@ -55,6 +55,19 @@ pmaint_error *pmaint__run_parallel(pmaint_run *run, pmaint_loop loop);
 
 pmaint_error *pmaint__warn(pmaint_run *run, const char *format, ...) PMAINT_PRINTF(2, 3);
 
+/* The run's table, as the catalog of `link` is told of it. */
+static inline pmaint_catalog_table pmaint__catalog_table(const pmaint_run *run,
+                                                         const pmaint_catalog_link *link)
+{
+    return (pmaint_catalog_table){sizeof(pmaint_catalog_table),
+                                  link->database,
+                                  link->table,
+                                  run->table->location,
+                                  run->branch,
+                                  run->schema->options,
+                                  run->table};
+}
+
 /* Notes a number that the run goes by, for its audit trail. */
 pmaint_error *pmaint__note_setting(const pmaint_run *run, const char *name, int64_t value);
 

@@ -4,7 +4,7 @@
 #include "paimonmaint/schema.h"
 #include "table/run.h"
 
-#define TYPE_REFUSAL "no snapshot names the files of such a table, so it cannot be maintained"
+#define TYPE_REFUSAL ", so it cannot be maintained"
 
 pmaint_error *pmaint__read_schema(const pmaint_schema **out, const pmaint_table *table,
                                   const char *branch, int64_t id, apr_pool_t *pool)
@@ -58,8 +58,20 @@ pmaint_error *pmaint__current_schema(const pmaint_schema **out, const pmaint_tab
     if (pmaint__option_is(options, "type", "table") ||
         pmaint__option_is(options, "type", "materialized-table"))
         return NULL;
-    return pmaint__fail(PMAINT_EUNSUPPORTED, "its type is '%s': " TYPE_REFUSAL,
-                        pmaint__option_text(options, "type"));
+    return pmaint__type_refusal(pmaint__fail(
+        PMAINT_EUNSUPPORTED, "its type is '%s': no snapshot names the files of such a table",
+        pmaint__option_text(options, "type")));
+}
+
+pmaint_error *pmaint__type_refusal(pmaint_error *cause)
+{
+    if (!pmaint__is(cause, PMAINT_EUNSUPPORTED))
+        return cause;
+
+    pmaint_error *refusal =
+        pmaint__fail(PMAINT_EUNSUPPORTED, "%s" TYPE_REFUSAL, pmaint_error_message(cause));
+    pmaint_error_free(cause);
+    return refusal;
 }
 
 bool pmaint__is_type_refusal(const pmaint_error *error)

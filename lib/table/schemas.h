@@ -14,4 +14,7 @@ pmaint_error *pmaint__current_schema(const pmaint_schema **out, const pmaint_tab
 /* Whether an error is that refusal, as opposed to something else that is not supported. */
 bool pmaint__is_type_refusal(const pmaint_error *error);
 
+/* Makes such a refusal of PMAINT_EUNSUPPORTED, and passes any other outcome on. */
+pmaint_error *pmaint__type_refusal(pmaint_error *cause);
+
 #endif

@@ -34,10 +34,13 @@ pmaint_error *pmaint__check_name(const char *what, const char *name)
 }
 
 pmaint_error *pmaint__split_branch(const char **table, const char **branch, const char *name,
-                                   apr_pool_t *pool)
+                                   const char *suffix, apr_pool_t *pool)
 {
     const char *mark = strchr(name, '$');
+    const char *rest = mark && suffix ? pmaint__after_prefix(mark + 1, suffix) : NULL;
 
+    if (rest && (!*rest || *rest == '$'))
+        mark = strchr(rest, '$');
     *table = name;
     *branch = mark ? pmaint__after_prefix(mark, BRANCH_MARK) : NULL;
     if (!mark)
@@ -49,15 +52,28 @@ pmaint_error *pmaint__split_branch(const char **table, const char **branch, cons
     return pmaint__copy(table, (pmaint_bytes){name, (size_t)(mark - name)}, pool);
 }
 
+static pmaint_error *copy_link(pmaint_catalog_link *out, const pmaint_catalog_link *link,
+                               apr_pool_t *pool)
+{
+    *out = *link;
+    PMAINT_TRY(pmaint__copy_text(&out->database, link->database, pool));
+    return pmaint__copy_text(&out->table, link->table, pool);
+}
+
 static pmaint_error *describe(pmaint_table *table, const pmaint_catalog_link *link)
 {
     apr_pool_t *pool = table->pool;
 
     table->name = table->location;
     if (link) {
-        table->catalog = *link;
-        PMAINT_TRY(pmaint__copy_text(&table->catalog.database, link->database, pool));
-        PMAINT_TRY(pmaint__copy_text(&table->catalog.table, link->table, pool));
+        PMAINT_TRY(copy_link(&table->catalog, link, pool));
+        if (link->referrer) {
+            pmaint_catalog_link *referrer;
+
+            PMAINT_ALLOC(referrer, 1, pool);
+            PMAINT_TRY(copy_link(referrer, link->referrer, pool));
+            link = table->catalog.referrer = referrer;
+        }
         PMAINT_TRY(pmaint__format(&table->name, pool, "%s.%s", link->database, link->table));
     }
     if (pmaint__is_main(table->branch))

@@ -15,8 +15,11 @@
 typedef struct pmaint_catalog_link {
     const pmaint_catalog_type *type;
     void *self;
+    const pmaint_properties *options; /* The catalog's. */
     const char *database;
-    const char *table;
+    const char *table; /* Without a branch or the catalog's suffix. */
+    uint32_t flags;    /* PMAINT_LOCATION_* bits, with those of the referrer. */
+    const struct pmaint_catalog_link *referrer; /* The catalog that was asked, if another. */
 } pmaint_catalog_link;
 
 struct pmaint_table {
@@ -35,9 +38,18 @@ struct pmaint_table {
 pmaint_error *pmaint__table_open(pmaint_table **out, pmaint_context *context, const char *location,
                                  const char *branch, const pmaint_catalog_link *link);
 
-/* Splits `t$branch_b`. `*branch` is NULL for a plain name. */
+/* The catalog and the name by which the table was asked for. */
+static inline const pmaint_catalog_link *pmaint__named_in(const pmaint_table *table)
+{
+    return table->catalog.referrer ? table->catalog.referrer : &table->catalog;
+}
+
+/*
+ * Splits `t$branch_b`. `*branch` is NULL for a plain name. If `suffix` is given, `$<suffix>` can
+ * come before the branch, and stays in `*table`.
+ */
 pmaint_error *pmaint__split_branch(const char **table, const char **branch, const char *name,
-                                   apr_pool_t *pool);
+                                   const char *suffix, apr_pool_t *pool);
 
 /* Refuses the name of a tag, branch or consumer, which `what` says, if it cannot be a file's. */
 pmaint_error *pmaint__check_name(const char *what, const char *name);

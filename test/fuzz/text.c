@@ -186,7 +186,7 @@ static pmaint_error *table_name(pmaint_bytes input, apr_pool_t *pool)
     if (succeeds(pmaint__check_name("tag", text)))
         EXPECT(pmaint__path_is_segment(pmaint__bytes(text)));
     pmaint__looks_like_file_name(fuzz_exact(pmaint__bytes(text), pool));
-    succeeds(pmaint__split_branch(&table, &branch, text, pool));
+    succeeds(pmaint__split_branch(&table, &branch, text, "lake", pool));
     return pmaint__split_table_name(&name, text, pool);
 }
 

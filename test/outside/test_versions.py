@@ -26,7 +26,8 @@ FIRST_OPTIONAL = {
     "pmaint_catalog_type": "(*lock)",
     "pmaint_file_format": "(*write)",
 }
-MADE_BY_THE_LIBRARY = {"pmaint_format_input", "pmaint_format_output"}
+MADE_BY_THE_LIBRARY = {"pmaint_format_input", "pmaint_format_output", "pmaint_catalog_table"}
+HANDED_BACK = {"pmaint_plugin", "pmaint_location"}
 NEED_WATERMARKS = {"pmaint_create_tag_from_watermark", "pmaint_rollback_to_watermark"}
 
 
@@ -72,7 +73,7 @@ def outcomes(tarball_install, tmp_path_factory):
 
 
 def test_every_sized_struct_is_tried():
-    assert set(TAKERS.values()) == MEMBERS.keys() - {"pmaint_plugin", *MADE_BY_THE_LIBRARY}
+    assert set(TAKERS.values()) == MEMBERS.keys() - {*HANDED_BACK, *MADE_BY_THE_LIBRARY}
     assert len(MEMBERS) == CODE.count("uint32_t struct_size;")
 
 

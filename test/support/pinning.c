@@ -29,27 +29,30 @@ static pmaint_error *service_tables(void *self, const char *database, pmaint_nam
 }
 
 static pmaint_error *service_locate(void *self, const char *database, const char *table,
-                                    pmaint_name_fn found, void *payload)
+                                    pmaint_location_fn found, void *payload)
 {
     (void)database, (void)table;
-    return found(((pinning_service *)self)->table->directory, payload);
+    return found(&(pmaint_location){sizeof(pmaint_location),
+                                    .path = ((pinning_service *)self)->table->directory},
+                 payload);
 }
 
-static pmaint_error *service_pins(void *self, const char *database, const char *table,
-                                  const char *branch, pmaint_pin_fn visit, void *payload)
+static pmaint_error *service_pins(void *self, const pmaint_catalog_table *table,
+                                  pmaint_pin_fn visit, void *payload)
 {
     const pinning_service *service = self;
 
-    ck_assert_str_eq(test_format("%s.%s on %s", database, table, branch), "sales.orders on main");
+    ck_assert_str_eq(test_format("%s.%s on %s", table->database, table->name, table->branch),
+                     "sales.orders on main");
     if (!service->pin)
         return pmaint_error_new(PMAINT_EIO, "the service is down");
     PMAINT_TRY(visit(service->pin + 1, "a faster reader", payload));
     return visit(service->pin, "lake tiering", payload);
 }
 
-static pmaint_error *service_lock(void *self, const char *database, const char *table, void **lock)
+static pmaint_error *service_lock(void *self, const pmaint_catalog_table *table, void **lock)
 {
-    (void)database, (void)table;
+    (void)table;
     ((pinning_service *)self)->locks_taken++;
     *lock = self;
     return NULL;

@@ -7,8 +7,40 @@
 
 #include "../common.h"
 
-/* These two copy what they are given. Return an error of theirs as it is. */
+/** The table's writers take no lock, so the catalog's `lock` is not used for it. */
+#define PMAINT_LOCATION_UNLOCKED 0x1u
+/** More rows of this name live outside the Paimon table, so reading its rows is refused. */
+#define PMAINT_LOCATION_SOME_ROWS 0x2u
+
+/** Where a table is: give either `path`, or the three members after it. */
+typedef struct pmaint_location {
+    uint32_t struct_size; /**< sizeof this struct, as the host compiles it. */
+    uint32_t flags;       /**< PMAINT_LOCATION_* bits. */
+    const char *path;     /**< The table's directory. */
+
+    /**
+     * A referral: the options of the catalog that the table lies in, and its name there. That one
+     * gives the lock and hears of partitions, and the pins of both count. It cannot refer on.
+     */
+    const pmaint_properties *catalog_options;
+    const char *database;
+    const char *table;
+} pmaint_location;
+
+/** An open table, as its catalog is told of it. Borrowed for the call; it can grow at the end. */
+typedef struct pmaint_catalog_table {
+    uint32_t struct_size; /**< sizeof this struct, as the library compiles it. */
+    const char *database;
+    const char *name; /**< Without a branch or the catalog's suffix. */
+    const char *path;
+    const char *branch;
+    const pmaint_properties *options; /**< As its schema stores them. */
+    pmaint_table *table;              /**< Only for reading, and on the calling thread. */
+} pmaint_catalog_table;
+
+/* These three copy what they are given. Return an error of theirs as it is. */
 typedef pmaint_error *(*pmaint_name_fn)(const char *name, void *payload);
+typedef pmaint_error *(*pmaint_location_fn)(const pmaint_location *location, void *payload);
 typedef pmaint_error *(*pmaint_pin_fn)(int64_t snapshot_id, const char *holder, void *payload);
 
 typedef struct pmaint_catalog_type {
@@ -23,26 +55,42 @@ typedef struct pmaint_catalog_type {
     pmaint_error *(*list_tables)(void *self, const char *database, pmaint_name_fn visit,
                                  void *payload);
 
-    /** Calls `found` once, with the table's directory, or fails. */
+    /**
+     * Calls `found` once, or fails. PMAINT_EUNSUPPORTED says that the table is not Paimon's, so a
+     * run over many tables skips it. `table` has no branch, but can end in `$<name_suffix>`.
+     */
     pmaint_error *(*locate)(void *self, const char *database, const char *table,
-                            pmaint_name_fn found, void *payload);
+                            pmaint_location_fn found, void *payload);
 
     /** Optional, both or neither: the lock that the table's writers take around a commit. */
-    pmaint_error *(*lock)(void *self, const char *database, const char *table, void **lock);
+    pmaint_error *(*lock)(void *self, const pmaint_catalog_table *table, void **lock);
     pmaint_error *(*unlock)(void *self, void *lock);
 
     /**
-     * Optional. Visits each snapshot that an outside reader needs; it and all later ones stay.
-     * If this fails, no snapshot is removed.
+     * Optional, for a lock that can lapse: fails unless it is still held. It is called before a
+     * snapshot is written and after. PMAINT_ECONFLICT has the commit tried again under a new lock.
      */
-    pmaint_error *(*pins)(void *self, const char *database, const char *table, const char *branch,
-                          pmaint_pin_fn visit, void *payload);
+    pmaint_error *(*confirm_lock)(void *self, void *lock);
 
-    /** Optional. A commit added or dropped partitions, each a map from its keys to their values. */
-    pmaint_error *(*partitions_changed)(void *self, const char *database, const char *table,
+    /**
+     * Optional. Visits each snapshot that an outside reader needs; it and all later ones stay, and
+     * no rollback undoes it. If this fails, no snapshot is removed.
+     */
+    pmaint_error *(*pins)(void *self, const pmaint_catalog_table *table, pmaint_pin_fn visit,
+                          void *payload);
+
+    /**
+     * Optional. The main branch of a table with `metastore.partitioned-table` has gained or lost
+     * partitions, each a map from its keys, in their order, to their values. A change can be told
+     * twice. The service must not delete a partition's files: older snapshots still use them.
+     */
+    pmaint_error *(*partitions_changed)(void *self, const pmaint_catalog_table *table,
                                         const pmaint_properties *const *added, size_t added_count,
                                         const pmaint_properties *const *dropped,
                                         size_t dropped_count);
+
+    /** Optional. A word that may follow a name, such as `lake` for `t$lake`. It is not copied. */
+    const char *name_suffix;
 } pmaint_catalog_type;
 
 /** Serves the catalog option `metastore=<name>` with `type`, which is copied. */

@@ -176,10 +176,10 @@ static pmaint_error *list_tables(void *self, const char *database, pmaint_name_f
 }
 
 static pmaint_error *locate(void *self, const char *database, const char *name,
-                            pmaint_name_fn found, void *payload)
+                            pmaint_location_fn found, void *payload)
 {
     (void)database, (void)name;
-    return found(self, payload);
+    return found(&(pmaint_location){sizeof(pmaint_location), .path = self}, payload);
 }
 
 static void try_catalog(void)

@@ -198,12 +198,13 @@ static pmaint_error *host_list_tables(void *self, const char *database, pmaint_n
 }
 
 static pmaint_error *host_locate(void *self, const char *database, const char *table,
-                                 pmaint_name_fn found, void *payload)
+                                 pmaint_location_fn found, void *payload)
 {
     const char *location = pmaint_properties_get(self, "location");
 
     (void)database, (void)table;
-    return location ? found(location, payload) : NULL;
+    return location ? found(&(pmaint_location){sizeof(pmaint_location), .path = location}, payload)
+                    : NULL;
 }
 
 static pmaint_error *host_unlock(void *self, void *lock)

@@ -183,16 +183,18 @@ static pmaint_error *store_tables(void *self, const char *database, pmaint_name_
 }
 
 static pmaint_error *store_locate(void *self, const char *database, const char *table,
-                                  pmaint_name_fn found, void *payload)
+                                  pmaint_location_fn found, void *payload)
 {
     (void)database, (void)table;
-    return found(((metastore *)self)->table->directory, payload);
+    return found(
+        &(pmaint_location){sizeof(pmaint_location), .path = ((metastore *)self)->table->directory},
+        payload);
 }
 
-static pmaint_error *store_lock(void *self, const char *database, const char *table, void **lock)
+static pmaint_error *store_lock(void *self, const pmaint_catalog_table *table, void **lock)
 {
     *lock = self;
-    return note(self, test_format("lock %s.%s", database, table));
+    return note(self, test_format("lock %s.%s", table->database, table->name));
 }
 
 static pmaint_error *store_unlock(void *self, void *lock)
@@ -201,11 +203,11 @@ static pmaint_error *store_unlock(void *self, void *lock)
     return note(self, "unlock");
 }
 
-static pmaint_error *store_changed(void *self, const char *database, const char *table,
+static pmaint_error *store_changed(void *self, const pmaint_catalog_table *table,
                                    const pmaint_properties *const *added, size_t added_count,
                                    const pmaint_properties *const *gone, size_t gone_count)
 {
-    (void)database, (void)table, (void)added;
+    (void)table, (void)added;
     ck_assert_uint_eq(added_count, 0);
     ck_assert_uint_eq(gone_count, 1);
     return note(self, test_format("drop %s/%s", pmaint_properties_get(gone[0], "dt"),
@@ -215,8 +217,9 @@ static pmaint_error *store_changed(void *self, const char *database, const char 
 START_TEST(a_catalog_is_locked_around_the_commit_and_then_told_what_went)
 {
     static const pmaint_catalog_type TYPE = {
-        sizeof TYPE, store_open,   store_close, store_databases, store_tables, store_locate,
-        store_lock,  store_unlock, NULL,        store_changed};
+        sizeof TYPE,     store_open,   store_close,
+        store_databases, store_tables, store_locate,
+        store_lock,      store_unlock, .partitions_changed = store_changed};
     static metastore store;
     const pmaint_properties *spec = spec_of("dt=b");
     pmaint_table *table;

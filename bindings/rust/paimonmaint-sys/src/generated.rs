@@ -73,6 +73,8 @@ pub const PMAINT_LIMITS_MAX_BYTES: u32 = 0x2;
 pub const PMAINT_LIMITS_MAX_FILES: u32 = 0x1;
 pub const PMAINT_LIMITS_MAX_SHARE: u32 = 0x4;
 pub const PMAINT_LIST_FLAT: u32 = 0x1;
+pub const PMAINT_LOCATION_SOME_ROWS: u32 = 0x2;
+pub const PMAINT_LOCATION_UNLOCKED: u32 = 0x1;
 pub const PMAINT_LOG_INFO: i32 = 2;
 pub const PMAINT_LOG_WARNING: i32 = 1;
 pub const PMAINT_MAINTAIN_TIME_BUDGET: u32 = 0x1;
@@ -1712,9 +1714,54 @@ unsafe extern "C" {
         size: usize,
     ) -> ::core::ffi::c_int;
 }
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct pmaint_location {
+    pub struct_size: u32,
+    pub flags: u32,
+    pub path: *const ::core::ffi::c_char,
+    pub catalog_options: *const pmaint_properties,
+    pub database: *const ::core::ffi::c_char,
+    pub table: *const ::core::ffi::c_char,
+}
+impl Default for pmaint_location {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct pmaint_catalog_table {
+    pub struct_size: u32,
+    pub database: *const ::core::ffi::c_char,
+    pub name: *const ::core::ffi::c_char,
+    pub path: *const ::core::ffi::c_char,
+    pub branch: *const ::core::ffi::c_char,
+    pub options: *const pmaint_properties,
+    pub table: *mut pmaint_table,
+}
+impl Default for pmaint_catalog_table {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
 pub type pmaint_name_fn = ::std::option::Option<
     unsafe extern "C" fn(
         name: *const ::core::ffi::c_char,
+        payload: *mut ::core::ffi::c_void,
+    ) -> *mut pmaint_error,
+>;
+pub type pmaint_location_fn = ::std::option::Option<
+    unsafe extern "C" fn(
+        location: *const pmaint_location,
         payload: *mut ::core::ffi::c_void,
     ) -> *mut pmaint_error,
 >;
@@ -1726,7 +1773,7 @@ pub type pmaint_pin_fn = ::std::option::Option<
     ) -> *mut pmaint_error,
 >;
 #[repr(C)]
-#[derive(Debug, Default, Copy, Clone)]
+#[derive(Debug, Copy, Clone)]
 pub struct pmaint_catalog_type {
     pub struct_size: u32,
     pub open: ::std::option::Option<
@@ -1758,15 +1805,14 @@ pub struct pmaint_catalog_type {
             self_: *mut ::core::ffi::c_void,
             database: *const ::core::ffi::c_char,
             table: *const ::core::ffi::c_char,
-            found: pmaint_name_fn,
+            found: pmaint_location_fn,
             payload: *mut ::core::ffi::c_void,
         ) -> *mut pmaint_error,
     >,
     pub lock: ::std::option::Option<
         unsafe extern "C" fn(
             self_: *mut ::core::ffi::c_void,
-            database: *const ::core::ffi::c_char,
-            table: *const ::core::ffi::c_char,
+            table: *const pmaint_catalog_table,
             lock: *mut *mut ::core::ffi::c_void,
         ) -> *mut pmaint_error,
     >,
@@ -1776,12 +1822,16 @@ pub struct pmaint_catalog_type {
             lock: *mut ::core::ffi::c_void,
         ) -> *mut pmaint_error,
     >,
+    pub confirm_lock: ::std::option::Option<
+        unsafe extern "C" fn(
+            self_: *mut ::core::ffi::c_void,
+            lock: *mut ::core::ffi::c_void,
+        ) -> *mut pmaint_error,
+    >,
     pub pins: ::std::option::Option<
         unsafe extern "C" fn(
             self_: *mut ::core::ffi::c_void,
-            database: *const ::core::ffi::c_char,
-            table: *const ::core::ffi::c_char,
-            branch: *const ::core::ffi::c_char,
+            table: *const pmaint_catalog_table,
             visit: pmaint_pin_fn,
             payload: *mut ::core::ffi::c_void,
         ) -> *mut pmaint_error,
@@ -1789,14 +1839,23 @@ pub struct pmaint_catalog_type {
     pub partitions_changed: ::std::option::Option<
         unsafe extern "C" fn(
             self_: *mut ::core::ffi::c_void,
-            database: *const ::core::ffi::c_char,
-            table: *const ::core::ffi::c_char,
+            table: *const pmaint_catalog_table,
             added: *const *const pmaint_properties,
             added_count: usize,
             dropped: *const *const pmaint_properties,
             dropped_count: usize,
         ) -> *mut pmaint_error,
     >,
+    pub name_suffix: *const ::core::ffi::c_char,
+}
+impl Default for pmaint_catalog_type {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
 }
 unsafe extern "C" {
     pub fn pmaint_context_register_catalog(
