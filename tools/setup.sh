@@ -83,6 +83,7 @@ missing_for_development() {
     need default-jdk-headless command -v javac
     need openssl command -v openssl
     need maven command -v mvn
+    need iproute2 env PATH="$PATH:/usr/sbin:/sbin" ip -V
     need openssl command -v openssl
     need time env time --version
     need python3-dev python3 -c 'import sysconfig; open(sysconfig.get_path("include") + "/Python.h")'

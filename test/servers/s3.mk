@@ -23,6 +23,7 @@ $(FILEIO_TOOL): %: %.o $(BUILD)/test/support/fileio_conformance.o $(STATIC_LIB)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
 bench: $(MINIO) $(JAVA_BUILD)/paimon-s3.jar
+check-hive race-hive with-hive: $(MINIO) $(JAVA_ON_S3)
 
 .PHONY: check-s3
 check-s3: $(CLI) $(FILEIO_TOOL) $(MINIO) $(JAVA_ON_S3) $(VENV_STAMP)

@@ -86,6 +86,10 @@ final class Releases {
         return ((Server.Operation) reference("SystemTables")).run(request);
     }
 
+    static Object catalog(Request request) throws Exception {
+        return ((Server.Operation) reference("Catalogs")).run(request);
+    }
+
     static Object evolve(Request request) throws Exception {
         return ((Server.Operation) reference("Evolution")).run(request);
     }

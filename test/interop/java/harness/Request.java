@@ -4,10 +4,14 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.paimon.catalog.Catalog;
 import org.apache.paimon.catalog.CatalogContext;
+import org.apache.paimon.catalog.CatalogFactory;
+import org.apache.paimon.catalog.Identifier;
 import org.apache.paimon.fs.FileIO;
 import org.apache.paimon.fs.local.LocalFileIO;
 import org.apache.paimon.options.Options;
@@ -18,6 +22,8 @@ import org.apache.paimon.table.FileStoreTableFactory;
 /** The arguments of one request, and the table that it names. */
 record Request(JsonNode json) {
     static final String MAIN = "main";
+
+    private static final Map<Map<String, String>, Catalog> CATALOGS = new HashMap<>();
 
     boolean has(String key) {
         return json.hasNonNull(key);
@@ -63,6 +69,9 @@ record Request(JsonNode json) {
 
     /** Opens the table anew, so that no cache hides a deleted file. */
     FileStoreTable branch(String name) {
+        if (map("catalog_conf").containsKey("metastore")) {
+            return throughCatalog(name);
+        }
         Options options = new Options();
         options.set("path", uri(directory()));
         if (!name.equals(MAIN)) {
@@ -81,6 +90,25 @@ record Request(JsonNode json) {
         Options options = new Options(map("catalog_conf"));
         options.set("warehouse", uri(directory().getParent().getParent()));
         return CatalogContext.create(options, Releases.HADOOP);
+    }
+
+    /** Stays open, since a connection to a metastore is slow to make. It caches no table. */
+    Catalog catalog() {
+        CatalogContext context = catalogContext();
+        context.options().set("cache-enabled", "false");
+        return CATALOGS.computeIfAbsent(
+                new HashMap<>(context.options().toMap()), key -> CatalogFactory.createCatalog(context));
+    }
+
+    /** Such a table commits under the catalog's lock, and tells it of partitions. */
+    private FileStoreTable throughCatalog(String branch) {
+        Identifier main = Schemas.identifier(directory());
+        String name = main.getObjectName() + (branch.equals(MAIN) ? "" : "$branch_" + branch);
+        try {
+            return (FileStoreTable) catalog().getTable(Identifier.create(main.getDatabaseName(), name));
+        } catch (Catalog.TableNotExistException failure) {
+            throw new IllegalArgumentException(failure);
+        }
     }
 
     private FileIO fileIO() {

@@ -29,6 +29,7 @@ public final class Server {
                     entry("alter", Schemas::alter),
                     entry("evolve", Releases::evolve),
                     entry("delete_by_position", Releases::deleteByPosition),
+                    entry("catalog", Releases::catalog),
                     entry("query", Queries::answerAll),
                     entry("write", Commits::write),
                     entry("restart", Commits::restart),
