@@ -1,6 +1,7 @@
 #include "commit/compose.h"
 #include "commit/gate.h"
 #include "commit/hint.h"
+#include "commit/listed_partitions.h"
 #include "commit/publish.h"
 #include "commit/staging.h"
 
@@ -129,39 +130,6 @@ static pmaint_error *explain_missing_file(pmaint_error *missing, const pmaint_dr
     return pmaint__fail(PMAINT_ECONFLICT, "%s has been superseded meanwhile", draft->parent->label);
 }
 
-static pmaint_error *describe_partitions(const pmaint_properties ***out, const pmaint_run *run,
-                                         const pmaint_partition_set *set)
-{
-    PMAINT_ALLOC(*out, set->all.count, run->pool);
-    for (size_t i = 0; i < set->all.count; i++) {
-        pmaint_properties *values;
-
-        PMAINT_TRY(
-            pmaint__partition_values(&values, &run->partitioning, set->all.items[i], run->pool));
-        (*out)[i] = values;
-    }
-    return NULL;
-}
-
-static pmaint_error *tell_catalog(const pmaint_draft *draft)
-{
-    const pmaint_catalog_link *catalog = &draft->run->table->catalog;
-    size_t added_count = draft->added_partitions.all.count,
-           dropped_count = draft->dropped_partitions.all.count;
-    const pmaint_catalog_table table = pmaint__catalog_table(draft->run, catalog);
-    const pmaint_properties **added, **dropped;
-
-    if (!catalog->type || !catalog->type->partitions_changed || !(added_count || dropped_count) ||
-        !pmaint__is_main(draft->run->branch))
-        return NULL;
-    PMAINT_TRY(describe_partitions(&added, draft->run, &draft->added_partitions));
-    PMAINT_TRY(describe_partitions(&dropped, draft->run, &draft->dropped_partitions));
-    PMAINT_TRY_AS(catalog->type->partitions_changed(catalog->self, &table, added, added_count,
-                                                    dropped, dropped_count),
-                  "the commit is made, but the catalog's partitions are not updated");
-    return NULL;
-}
-
 /* A hint that lags does no harm, so the commit has succeeded even if this fails. */
 static pmaint_error *write_hint(pmaint_run *run, const pmaint_root *snapshot)
 {
@@ -198,7 +166,7 @@ static pmaint_error *conclude(attempt *done)
     if (run->call->dry_run)
         return NULL;
     PMAINT_TRY(write_hint(run, snapshot));
-    return tell_catalog(&done->draft);
+    return pmaint__relist_partitions(run, &done->draft.changed_partitions);
 }
 
 pmaint_error *pmaint__commit(pmaint_run *run, pmaint_drafter drafter, void *payload)

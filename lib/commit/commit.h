@@ -40,9 +40,8 @@ typedef struct pmaint_draft {
     const char *format;
     pmaint_encoding list_encoding; /* The parent's too. */
 
-    /* For the catalog's hook. */
-    pmaint_partition_set added_partitions;
-    pmaint_partition_set dropped_partitions;
+    /* Those that the commit may add or drop, of which the catalog must hear. */
+    pmaint_partition_set changed_partitions;
 
     /* Optional. Set to true once the snapshot may exist, even if the commit then fails. */
     bool *may_be_published;
@@ -88,7 +87,7 @@ pmaint_error *pmaint__draft_withdraw(pmaint_draft *draft, const pmaint_manifest_
 pmaint_error *pmaint__draft_drop_partitions(pmaint_draft *draft,
                                             const pmaint_partition_set *partitions);
 
-/* Notes a dropped partition, among the changes and in `dropped_partitions`. */
+/* Notes a dropped partition, among the changes and in `changed_partitions`. */
 pmaint_error *pmaint__draft_note_drop(pmaint_draft *draft, const pmaint_partition_sum *partition,
                                       const char *reason);
 

@@ -270,7 +270,7 @@ pmaint_error *pmaint__draft_note_drop(pmaint_draft *draft, const pmaint_partitio
     PMAINT_TRY(
         pmaint__partition_label(&change.path, &run->partitioning, partition->partition, run->pool));
     PMAINT_PUSH(&draft->changes, run->pool, change);
-    return run->partitioning.keys.count ? pmaint__partition_set_add(&draft->dropped_partitions,
+    return run->partitioning.keys.count ? pmaint__partition_set_add(&draft->changed_partitions,
                                                                     partition->partition, run->pool)
                                         : NULL;
 }

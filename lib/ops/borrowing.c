@@ -88,7 +88,7 @@ pmaint_error *pmaint__draft_note_gains(pmaint_draft *draft, const pmaint_tally *
         PMAINT_PUSH(&draft->changes, run->pool, change);
         if (is_new)
             PMAINT_TRY(
-                pmaint__partition_set_add(&draft->added_partitions, sum->partition, run->pool));
+                pmaint__partition_set_add(&draft->changed_partitions, sum->partition, run->pool));
     }
     return NULL;
 }

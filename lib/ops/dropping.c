@@ -24,12 +24,12 @@ pmaint_error *pmaint__need_droppable_partitions(const pmaint_run *run)
 
 pmaint_error *pmaint__draft_noted_drops(pmaint_draft *draft)
 {
-    if (!draft->dropped_partitions.all.count)
+    if (!draft->changed_partitions.all.count)
         return NULL;
     PMAINT_TRY(pmaint__refuse_outside_state(draft->run, "dropping a partition"));
     draft->kind = "OVERWRITE";
     draft->reason = "it drops the partitions";
-    return pmaint__draft_drop_partitions(draft, &draft->dropped_partitions);
+    return pmaint__draft_drop_partitions(draft, &draft->changed_partitions);
 }
 
 pmaint_error *pmaint__report_drops(pmaint_run *run)

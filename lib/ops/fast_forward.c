@@ -3,6 +3,7 @@
  * snapshots in order. So each state on the way is a table whose roots have their own schemas.
  */
 #include "commit/hint.h"
+#include "commit/listed_partitions.h"
 #include "commit/outside_state.h"
 #include "format/options.h"
 #include "ops/new_branch.h"
@@ -404,6 +405,17 @@ static pmaint_error *refuse_late_commit(pmaint_run *run, const forwarding *job)
     return NULL;
 }
 
+static pmaint_error *replace_history(pmaint_run *run, void *job)
+{
+    pmaint_error *err = pmaint__reclaim(run, plan_forwarding, job);
+
+    if (!run->call->dry_run && (!err || pmaint__is(err, PMAINT_EEXIST))) {
+        err = pmaint__first(err, pmaint__mend_latest(run));
+        err = pmaint__first(refuse_late_commit(run, job), err);
+    }
+    return err;
+}
+
 static pmaint_error *fast_forward(pmaint_run *run, const void *source)
 {
     forwarding job = {.from = source};
@@ -415,13 +427,7 @@ static pmaint_error *fast_forward(pmaint_run *run, const void *source)
     PMAINT_TRY(pmaint__format(&job.arrives, run->pool, "copied from branch '%s'", job.from));
     PMAINT_TRY(pmaint__format(&job.departs, run->pool, "the history of branch '%s' replaces it",
                               job.from));
-
-    pmaint_error *err = pmaint__reclaim(run, plan_forwarding, &job);
-    if (!run->call->dry_run && (!err || pmaint__is(err, PMAINT_EEXIST))) {
-        err = pmaint__first(err, pmaint__mend_latest(run));
-        err = pmaint__first(refuse_late_commit(run, &job), err);
-    }
-    PMAINT_TRY(err);
+    PMAINT_TRY(pmaint__with_partitions_relisted(run, replace_history, &job));
     return pmaint__result_set_total(run->result, "latest_snapshot",
                                     pmaint__integer(job.latest->id));
 }

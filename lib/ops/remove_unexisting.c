@@ -1,5 +1,6 @@
 /* Committing the latest snapshot again without the data files, or the manifests, that are lost. */
 #include "commit/commit.h"
+#include "commit/listed_partitions.h"
 #include "commit/outside_state.h"
 #include "ops/live_files.h"
 #include "ops/procedures.h"
@@ -299,6 +300,22 @@ typedef struct request {
     pmaint_drafter drafter;
 } request;
 
+typedef struct mending {
+    pmaint_drafter drafter;
+    repair job;
+} mending;
+
+static pmaint_error *commit_repair(pmaint_run *run, void *payload)
+{
+    mending *its = payload;
+    pmaint_error *err = pmaint__commit(run, its->drafter, &its->job);
+
+    if (pmaint__is(err, PMAINT_ENOTFOUND) || pmaint__is(err, PMAINT_ECORRUPT))
+        return pmaint__wrap(err,
+                            "the latest snapshot needs another remedy, which check_table names");
+    return err;
+}
+
 static pmaint_error *run_repair(pmaint_run *run, const void *arguments)
 {
     const request *asked = arguments;
@@ -307,23 +324,20 @@ static pmaint_error *run_repair(pmaint_run *run, const void *arguments)
     PMAINT_TRY(pmaint__copy_options(&options, sizeof options, asked->options, asked->known));
     PMAINT_TRY(pmaint__refuse_outside_state(run, "a repair"));
 
-    repair job = {options.set};
-    pmaint_error *err = pmaint__commit(run, asked->drafter, &job);
-    if (pmaint__is(err, PMAINT_ENOTFOUND) || pmaint__is(err, PMAINT_ECORRUPT))
-        return pmaint__wrap(err,
-                            "the latest snapshot needs another remedy, which check_table names");
-    PMAINT_TRY(err);
-    if (job.dropped_manifests)
+    mending its = {asked->drafter, {options.set}};
+    const repair *job = &its.job;
+    PMAINT_TRY(pmaint__with_partitions_relisted(run, commit_repair, &its));
+    if (job->dropped_manifests)
         PMAINT_TRY(pmaint__warn(run, "%s", pmaint__cost_of_dropping(run, PMAINT_MANIFEST)));
-    else if (job.dropped_files)
+    else if (job->dropped_files)
         PMAINT_TRY(pmaint__warn(run, "%s", pmaint__cost_of_dropping(run, PMAINT_DATA_FILE)));
     /* Data files alone: the rows have counted the dropped manifests too. */
-    PMAINT_TRY(
-        pmaint__result_set_total(run->result, "dropped_files", pmaint__integer(job.dropped_files)));
+    PMAINT_TRY(pmaint__result_set_total(run->result, "dropped_files",
+                                        pmaint__integer(job->dropped_files)));
     PMAINT_TRY(pmaint__result_count(run->result, "dropped_records", PMAINT_TYPE_INTEGER,
-                                    job.dropped_records));
+                                    job->dropped_records));
     return pmaint__result_count(run->result, "dropped_manifests", PMAINT_TYPE_INTEGER,
-                                job.dropped_manifests);
+                                job->dropped_manifests);
 }
 
 pmaint_status pmaint_remove_unexisting_files(pmaint_result **out, pmaint_table *table,

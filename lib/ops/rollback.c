@@ -2,6 +2,7 @@
 #include "paimonmaint/rollback.h"
 
 #include "commit/hint.h"
+#include "commit/listed_partitions.h"
 #include "commit/outside_state.h"
 #include "format/tag.h"
 #include "ops/rollback_target.h"
@@ -259,6 +260,12 @@ static pmaint_error *conclude(pmaint_run *run, rollback *job)
     return NULL;
 }
 
+static pmaint_error *undo_history(pmaint_run *run, void *job)
+{
+    PMAINT_TRY(pmaint__reclaim(run, plan_rollback, job));
+    return conclude(run, job);
+}
+
 static pmaint_error *report(pmaint_run *run, const rollback *job)
 {
     PMAINT_TRY(pmaint__result_set_total(run->result, "previous_snapshot_id",
@@ -277,9 +284,7 @@ static pmaint_error *roll_back(pmaint_run *run, const void *arguments)
                                     PMAINT_ROLLBACK_EXPECTED_LATEST));
     PMAINT_TRY(pmaint__refuse_outside_state(run, "a rollback"));
 
-    pmaint_error *err = pmaint__reclaim(run, plan_rollback, &job);
-    if (!err)
-        err = conclude(run, &job);
+    pmaint_error *err = pmaint__with_partitions_relisted(run, undo_history, &job);
     return pmaint__first(err, report(run, &job));
 }
 

@@ -195,7 +195,7 @@ static pmaint_error *write_delta(pmaint_draft *draft, restoration *job)
 static pmaint_error *note_losses(pmaint_draft *draft, const restoration *job)
 {
     apr_pool_t *pool = job->run->pool;
-    pmaint_partition_set emptied = {0};
+    bool empties_one = false;
     const char *reason;
 
     for (size_t i = 0; i < job->dropped.partitions.count; i++) {
@@ -204,13 +204,10 @@ static pmaint_error *note_losses(pmaint_draft *draft, const restoration *job)
         PMAINT_TRY(pmaint__format(&reason, pool, "it loses %" PRId64 " file%s that %s lacks",
                                   sum->files, sum->files == 1 ? "" : "s", job->name));
         PMAINT_TRY(pmaint__draft_note_drop(draft, sum, reason));
-        if (job->run->partitioning.keys.count &&
-            !pmaint__partition_set_has(&job->then.entries.partitions, sum->partition))
-            PMAINT_TRY(pmaint__partition_set_add(&emptied, sum->partition, pool));
+        empties_one |= job->run->partitioning.keys.count &&
+                       !pmaint__partition_set_has(&job->then.entries.partitions, sum->partition);
     }
-    /* The catalog must keep a partition that still has files. */
-    draft->dropped_partitions = emptied;
-    if (emptied.all.count && pmaint__option_is(job->run->options, "chain-table.enabled", "true"))
+    if (empties_one && pmaint__option_is(job->run->options, "chain-table.enabled", "true"))
         return pmaint__fail(PMAINT_EREFUSED,
                             "the rollback would drop a partition of a chain table, on which "
                             "others can be based; use Java Paimon");

@@ -7,24 +7,60 @@
 /* Each try reads a whole snapshot, and an error must not take long to word. */
 #define MOST_TARGETS_TRIED 8
 
+/* The flags that find a service, whose lock and pins a command must not go without; or "". */
+static pmaint_error *name_service(const char **out, const pmaint_catalog_link *link,
+                                  apr_pool_t *pool)
+{
+    static const char *const KEYS[] = {"type", "metastore", "uri", "bootstrap.servers",
+                                       "lock.enabled"};
+    const char *pair;
+
+    *out = "";
+    if (!link->type || !(link->type->lock || link->type->pins || link->type->partitions_changed))
+        return NULL;
+    for (size_t i = 0; i < PMAINT_COUNT(KEYS); i++) {
+        const char *value = pmaint_properties_get(link->options, KEYS[i]);
+
+        if (!value || strpbrk(value, "@?"))
+            continue; /* Such an address can hold a password. */
+        PMAINT_TRY(pmaint__format(&pair, pool, "%s=%s", KEYS[i], value));
+        PMAINT_TRY(pmaint__format(out, pool, "%s%s--catalog_conf", *out, **out ? " " : ""));
+        PMAINT_TRY(pmaint__with_shell_word(out, *out, pair, pool));
+    }
+    return NULL;
+}
+
+/* The flag of the warehouse in which the table has its name; or "". */
+static pmaint_error *name_warehouse(const char **out, const pmaint_table *table, apr_pool_t *pool)
+{
+    const pmaint_catalog_link *link = pmaint__named_in(table);
+    const char *tail, *warehouse;
+
+    *out = "";
+    if (!link->type)
+        return NULL;
+    PMAINT_TRY(pmaint__format(&tail, pool, "/%s.db/%s", link->database, link->table));
+    if (!pmaint__ends_with(table->location, tail) || pmaint__equal(table->location, tail))
+        return NULL;
+    PMAINT_TRY(pmaint__copy(
+        &warehouse, (pmaint_bytes){table->location, strlen(table->location) - strlen(tail)}, pool));
+    return pmaint__with_shell_word(out, "--warehouse", warehouse, pool);
+}
+
 static pmaint_error *name_table(const char **out, const pmaint_run *run, const char *branch)
 {
-    const pmaint_table *table = run->table;
-    const pmaint_catalog_link *link = &table->catalog;
-    const char *suffix = "", *tail = NULL, *name;
+    const pmaint_catalog_link *link = pmaint__named_in(run->table);
+    const char *suffix = "", *name;
 
     if (!pmaint__is_main(branch))
         PMAINT_TRY(pmaint__format(&suffix, run->pool, "$branch_%s", branch));
-    if (link->type)
-        PMAINT_TRY(pmaint__format(&tail, run->pool, "/%s.db/%s", link->database, link->table));
-    if (!tail || !pmaint__ends_with(table->location, tail) ||
-        pmaint__equal(table->location, tail)) {
-        PMAINT_TRY(pmaint__format(&name, run->pool, "%s%s", table->location, suffix));
+    PMAINT_TRY(name_service(out, link, run->pool));
+    if (!**out)
+        PMAINT_TRY(name_warehouse(out, run->table, run->pool));
+    if (!**out) {
+        PMAINT_TRY(pmaint__format(&name, run->pool, "%s%s", run->table->location, suffix));
         return pmaint__with_shell_word(out, "--path", name, run->pool);
     }
-    PMAINT_TRY(pmaint__copy(
-        &name, (pmaint_bytes){table->location, strlen(table->location) - strlen(tail)}, run->pool));
-    PMAINT_TRY(pmaint__with_shell_word(out, "--warehouse", name, run->pool));
     PMAINT_TRY(pmaint__format(out, run->pool, "%s --database", *out));
     PMAINT_TRY(pmaint__with_shell_word(out, *out, link->database, run->pool));
     PMAINT_TRY(pmaint__format(out, run->pool, "%s --table", *out));

@@ -80,9 +80,9 @@ typedef struct pmaint_catalog_type {
                           void *payload);
 
     /**
-     * Optional. The main branch of a table with `metastore.partitioned-table` has gained or lost
-     * partitions, each a map from its keys, in their order, to their values. A change can be told
-     * twice. The service must not delete a partition's files: older snapshots still use them.
+     * Optional, for tables with `metastore.partitioned-table`. Some branch has each of `added`, and
+     * none has any of `dropped`; the catalog may know already. Each maps the keys, in their order,
+     * to their values. The service must delete no file: older snapshots still use them.
      */
     pmaint_error *(*partitions_changed)(void *self, const pmaint_catalog_table *table,
                                         const pmaint_properties *const *added, size_t added_count,

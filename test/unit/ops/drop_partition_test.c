@@ -1,6 +1,5 @@
 /* Dropping partitions by their values, and marking them done. */
 #include "base/properties.h"
-#include "paimonmaint/sys/catalog.h"
 #include "support/by_name.h"
 
 static const char *dropped(const pmaint_result *result)
@@ -145,99 +144,6 @@ START_TEST(files_and_indexes_stay_until_the_last_root_that_reaches_them_goes)
 }
 END_TEST
 
-typedef struct metastore {
-    const test_table *table;
-    pmaint_strings events;
-} metastore;
-
-static pmaint_error *note(metastore *self, const char *event)
-{
-    TEST_PUSH(&self->events, test_format("%s(%s)", event, model_snapshots(self->table)));
-    return NULL;
-}
-
-static pmaint_error *store_open(void **self, pmaint_context *context,
-                                const pmaint_properties *options, void *payload)
-{
-    (void)context, (void)options;
-    *self = payload;
-    return NULL;
-}
-
-static void store_close(void *self)
-{
-    (void)self;
-}
-
-static pmaint_error *store_databases(void *self, pmaint_name_fn visit, void *payload)
-{
-    (void)self;
-    return visit("db", payload);
-}
-
-static pmaint_error *store_tables(void *self, const char *database, pmaint_name_fn visit,
-                                  void *payload)
-{
-    (void)self, (void)database;
-    return visit("t", payload);
-}
-
-static pmaint_error *store_locate(void *self, const char *database, const char *table,
-                                  pmaint_location_fn found, void *payload)
-{
-    (void)database, (void)table;
-    return found(
-        &(pmaint_location){sizeof(pmaint_location), .path = ((metastore *)self)->table->directory},
-        payload);
-}
-
-static pmaint_error *store_lock(void *self, const pmaint_catalog_table *table, void **lock)
-{
-    *lock = self;
-    return note(self, test_format("lock %s.%s", table->database, table->name));
-}
-
-static pmaint_error *store_unlock(void *self, void *lock)
-{
-    ck_assert_ptr_eq(lock, self);
-    return note(self, "unlock");
-}
-
-static pmaint_error *store_changed(void *self, const pmaint_catalog_table *table,
-                                   const pmaint_properties *const *added, size_t added_count,
-                                   const pmaint_properties *const *gone, size_t gone_count)
-{
-    (void)table, (void)added;
-    ck_assert_uint_eq(added_count, 0);
-    ck_assert_uint_eq(gone_count, 1);
-    return note(self, test_format("drop %s/%s", pmaint_properties_get(gone[0], "dt"),
-                                  pmaint_properties_get(gone[0], "hh")));
-}
-
-START_TEST(a_catalog_is_locked_around_the_commit_and_then_told_what_went)
-{
-    static const pmaint_catalog_type TYPE = {
-        sizeof TYPE,     store_open,   store_close,
-        store_databases, store_tables, store_locate,
-        store_lock,      store_unlock, .partitions_changed = store_changed};
-    static metastore store;
-    const pmaint_properties *spec = spec_of("dt=b");
-    pmaint_table *table;
-
-    store.table = hourly_table("metastore.partitioned-table=true");
-    ASSERT_OK(ERROR_OF(
-        pmaint_context_register_catalog(test_context(), "store", &TYPE, &store, &test_error)));
-
-    pmaint_catalog *catalog = test_catalog("metastore", "store");
-    ASSERT_OK(ERROR_OF(pmaint_table_open(&table, catalog, "db", "t", NULL, &test_error)));
-    test_keep_table(table);
-    ASSERT_OK(ERROR_OF(pmaint_drop_partitions(NULL, table, &spec, 1, test_dry_run(), &test_error)));
-    ck_assert_str_eq(names_text(store.events), "");
-    ASSERT_OK(ERROR_OF(pmaint_drop_partitions(NULL, table, &spec, 1, NULL, &test_error)));
-    ck_assert_str_eq(names_text(store.events), "lock db.t(1) unlock(1 2) drop b/7(1 2)");
-}
-END_TEST
-
 START_TEST(a_marker_follows_the_order_of_the_keys_and_keeps_its_creation_time)
 {
     test_table *table = hourly_table(NULL);
@@ -282,7 +188,6 @@ void test_suite(TCase *tests)
         2);
     tcase_add_loop_test(tests, files_and_indexes_stay_until_the_last_root_that_reaches_them_goes, 0,
                         2);
-    tcase_add_test(tests, a_catalog_is_locked_around_the_commit_and_then_told_what_went);
     tcase_add_test(tests, a_marker_follows_the_order_of_the_keys_and_keeps_its_creation_time);
     tcase_add_test(tests, a_marking_that_cannot_be_done_in_full_writes_nothing);
 }

@@ -1,0 +1,20 @@
+/*
+ * A catalog's list of the partitions of a table with `metastore.partitioned-table`. As in Java, a
+ * partition is listed as long as any branch has it. For other tables these do nothing.
+ */
+#ifndef PMAINT_COMMIT_LISTED_PARTITIONS_H
+#define PMAINT_COMMIT_LISTED_PARTITIONS_H
+
+#include "table/scan.h"
+
+#define PMAINT_PARTITIONS_ARE_LISTED "metastore.partitioned-table"
+
+/* After a change: lists those of `changed` that some branch has, and takes the others off. */
+pmaint_error *pmaint__relist_partitions(pmaint_run *run, const pmaint_partition_set *changed);
+
+/* Runs a change that can add or drop any partition of the run's branch, and then relists them. */
+pmaint_error *pmaint__with_partitions_relisted(pmaint_run *run,
+                                               pmaint_error *(*change)(pmaint_run *, void *),
+                                               void *payload);
+
+#endif
