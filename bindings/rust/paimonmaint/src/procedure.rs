@@ -53,6 +53,16 @@ impl Procedure {
     }
 }
 
+type RunByName = unsafe extern "C" fn(
+    *mut *mut sys::pmaint_result,
+    *const sys::pmaint_arguments,
+    *mut sys::pmaint_catalog,
+    *const std::ffi::c_char,
+    *const std::ffi::c_char,
+    *mut sys::pmaint_call,
+    *mut *mut sys::pmaint_error,
+) -> sys::pmaint_status;
+
 /// Leaves out the arguments, which can hold secrets.
 impl std::fmt::Debug for Procedure {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -72,15 +82,7 @@ impl Catalog {
         table: &str,
         call: &Call,
     ) -> Result<Report> {
-        let mut scratch = Scratch::default();
-        let (database, table) = (scratch.text(database)?, scratch.text(table)?);
-
-        // SAFETY: All the arguments outlive the call.
-        unsafe {
-            procedure.run(self.context(), call, |out, arguments, call, err| {
-                sys::pmaint_procedure_run(out, arguments, self.raw(), database, table, call, err)
-            })
-        }
+        self.run_by(sys::pmaint_procedure_run, procedure, (database, table), call)
     }
 
     /// Runs any procedure on one table of [`select_tables`](Self::select_tables), with the caution
@@ -92,14 +94,23 @@ impl Catalog {
         table: &str,
         call: &Call,
     ) -> Result<Report> {
+        self.run_by(sys::pmaint_procedure_run_selected, procedure, (database, table), call)
+    }
+
+    fn run_by(
+        &self,
+        function: RunByName,
+        procedure: &Procedure,
+        (database, table): (&str, &str),
+        call: &Call,
+    ) -> Result<Report> {
         let mut scratch = Scratch::default();
         let (database, table) = (scratch.text(database)?, scratch.text(table)?);
-        let catalog = self.raw();
 
         // SAFETY: All the arguments outlive the call.
         unsafe {
             procedure.run(self.context(), call, |out, set, call, err| {
-                sys::pmaint_procedure_run_selected(out, set, catalog, database, table, call, err)
+                function(out, set, self.raw(), database, table, call, err)
             })
         }
     }
