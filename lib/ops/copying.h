@@ -13,7 +13,7 @@
 #define PMAINT_COPY_SOURCE_PARAMETERS                                                              \
     {"snapshot", "snapshot_id", PMAINT_TYPE_INTEGER, 0,                                            \
      "Only this snapshot. Default: the whole table, with its tags, changelogs and branches."},     \
-    {"tag", "tag_name", PMAINT_TYPE_TEXT, 0, "Only this tag."},                                    \
+    {"tag", "tag_name", PMAINT_TYPE_TEXT, PMAINT_PARAMETER_NOT_EMPTY, "Only this tag."},           \
     {"latest_only", NULL, PMAINT_TYPE_BOOLEAN, 0, "Only the latest snapshot."},                    \
     {"pin_retained", NULL, PMAINT_TYPE_DURATION, 0,                                                \
      "The retention of the tag that pins the source, should this process die. 0 writes nothing "  \

@@ -267,7 +267,8 @@ def test_copy_files_takes_javas_flags(orders, copy, tmp_path):
 @pytest.mark.parametrize(
     ("action", "flag"),
     [("restore_table", flag) for flag in (*NAMING_FLAGS, "path")]
-    + [("copy_files", side + flag) for side in ("", "target_") for flag in NAMING_FLAGS],
+    + [("copy_files", side + flag) for side in ("", "target_") for flag in NAMING_FLAGS]
+    + [("copy_files", "tag")],
 )
 def test_an_empty_name_is_refused(orders, tmp_path, action, flag):
     other = "archive" if action == "restore_table" else "target_warehouse"
