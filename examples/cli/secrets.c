@@ -4,30 +4,17 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
+
+#include <paimonmaint.h>
 
 /* Starring each `1` or `no` of a message would garble it, and give such a value away. */
 #define SHORTEST_SECRET 4
-
-static const char *const SECRET_WORDS[] = {
-    "secret",     "password",   "passwd",    "token",       "credential",
-    "access-key", "access.key", "accesskey", "account.key", NULL,
-};
 
 /* Secrets are sought in the original, since the stars over one would hide another that holds it. */
 typedef struct draft {
     const char *original;
     char *starred;
 } draft;
-
-static bool sounds_secret(const char *key, const char *end)
-{
-    for (; key < end; key++)
-        for (const char *const *word = SECRET_WORDS; *word; word++)
-            if (strncasecmp(key, *word, strlen(*word)) == 0)
-                return true;
-    return false;
-}
 
 static void star_out(draft message, const char *secret, size_t length)
 {
@@ -48,7 +35,7 @@ static void conceal_values(draft message, const char *word)
     for (const char *key = word; *key;) {
         const char *end = key + strcspn(key, "=,");
 
-        if (*end == '=' && sounds_secret(key, end)) {
+        if (*end == '=' && pmaint_key_sounds_secret(key, (size_t)(end - key))) {
             star_out(message, end + 1, strlen(end + 1));
             star_out(message, end + 1, strcspn(end + 1, ","));
         }
@@ -83,7 +70,7 @@ static bool conceal_literals(draft message, const char *sql)
     while (rest) {
         const char *piece = strsep(&rest, "'\"");
 
-        if (is_equals_sign(between) && sounds_secret(key, key + strlen(key)))
+        if (is_equals_sign(between) && pmaint_key_sounds_secret(key, strlen(key)))
             star_out(message, piece, strlen(piece));
         conceal_values(message, piece);
         conceal_password(message, piece);
@@ -118,5 +105,5 @@ bool secrets_may_be_in(const char *text)
 {
     const char *scheme_end = strstr(text, "://");
 
-    return sounds_secret(text, text + strlen(text)) || (scheme_end && strchr(scheme_end, '@'));
+    return pmaint_key_sounds_secret(text, strlen(text)) || (scheme_end && strchr(scheme_end, '@'));
 }

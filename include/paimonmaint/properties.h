@@ -26,4 +26,10 @@ PMAINT_API const char *pmaint_properties_key(const pmaint_properties *properties
 /** The value of that key. NULL past the end. */
 PMAINT_API const char *pmaint_properties_value(const pmaint_properties *properties, size_t index);
 
+/**
+ * Whether these `size` bytes hold a word such as `password` or `access-key`, in any case. The
+ * library never shows the value of such a key. Later releases may know more words.
+ */
+PMAINT_API int pmaint_key_sounds_secret(const char *key, size_t size);
+
 #endif

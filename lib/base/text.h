@@ -47,6 +47,11 @@ bool pmaint__ends_with(const char *text, const char *suffix);
 /* Without ASCII blanks and line ends on either side. */
 pmaint_bytes pmaint__trim(pmaint_bytes text);
 
+static inline bool pmaint__is_blank(const char *text)
+{
+    return !text || !pmaint__trim(pmaint__bytes(text)).size;
+}
+
 /* An optional minus and decimal digits, and nothing else. False on overflow. */
 bool pmaint__parse_integer(int64_t *out, pmaint_bytes text);
 

@@ -10,7 +10,7 @@
 
 pmaint_error *pmaint__refuse_blank_name(const char *name, const char *what)
 {
-    if (!name || pmaint__trim(pmaint__bytes(name)).size == 0)
+    if (pmaint__is_blank(name))
         return pmaint__fail(PMAINT_EINVAL, "the %s name is blank", what);
     return NULL;
 }

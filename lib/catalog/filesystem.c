@@ -237,7 +237,7 @@ static pmaint_error *filesystem_open(void **self, pmaint_context *context,
     apr_pool_t *pool;
 
     (void)payload;
-    if (!path || pmaint__trim(pmaint__bytes(path)).size == 0)
+    if (pmaint__is_blank(path))
         return pmaint__fail(PMAINT_EINVAL, "it needs the option 'warehouse'");
     PMAINT_TRY(pmaint__pool_create(&pool, NULL));
     pmaint_error *err = open_in(self, context, path, pool);

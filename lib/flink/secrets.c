@@ -1,6 +1,6 @@
 #include "flink/secrets.h"
 
-#include <apr_cstr.h>
+#include "base/secret_words.h"
 
 #define STARS "******"
 #define BLANKS " \t\r\n"
@@ -9,19 +9,6 @@
 /* Starring each `1` or `no` of a message would garble it, and give such a value away. */
 #define SHORTEST_SECRET 4
 #define LONGEST_KEY 256
-
-static bool starts_secret_word(const char *text)
-{
-    static const char *const WORDS[] = {
-        "secret",     "password",  "passwd",      "token",         "credential",  "access-key",
-        "access.key", "accesskey", "account.key", "private.key",   "private-key", "encryption.key",
-        "api-key",    "api.key",   "jaas.config", "authorization", "azure.sas"};
-
-    for (size_t i = 0; i < PMAINT_COUNT(WORDS); i++)
-        if (apr_cstr_casecmpn(text, WORDS[i], strlen(WORDS[i])) == 0)
-            return true;
-    return false;
-}
 
 /* Up to the closing quote. Two quotes stand for one. */
 static pmaint_bytes quoted(const char *start)
@@ -61,7 +48,7 @@ static pmaint_bytes secret_at(const char *at)
 {
     if (pmaint__after_prefix(at, "://"))
         return password_in(at + 3);
-    return starts_secret_word(at) ? value_after(at) : (pmaint_bytes){0};
+    return pmaint__starts_with_secret_word(at, SIZE_MAX) ? value_after(at) : (pmaint_bytes){0};
 }
 
 /* The value may be the rest of a list of pairs, so its first item counts by itself too. */

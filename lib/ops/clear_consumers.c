@@ -92,11 +92,6 @@ static pmaint_error *carry_out(pmaint_run *run, clearance *job)
     return pmaint__first(err, report_count(run));
 }
 
-static bool is_blank(const char *text)
-{
-    return !text || !pmaint__trim(pmaint__bytes(text)).size;
-}
-
 static pmaint_error *clear(pmaint_run *run, const void *options)
 {
     clearance job = {.cutoff_ms = PMAINT_ABSENT, .reason = "its id is among those to clear"};
@@ -105,12 +100,12 @@ static pmaint_error *clear(pmaint_run *run, const void *options)
     PMAINT_TRY(
         pmaint__copy_options(&given, sizeof given, options,
                              PMAINT_CLEAR_CONSUMERS_INCLUDING | PMAINT_CLEAR_CONSUMERS_EXCLUDING));
-    if ((given.set & PMAINT_CLEAR_CONSUMERS_INCLUDING) && is_blank(given.including))
+    if ((given.set & PMAINT_CLEAR_CONSUMERS_INCLUDING) && pmaint__is_blank(given.including))
         return pmaint__fail(PMAINT_EINVAL,
                             "including is blank: leave it out to delete every consumer");
     if (given.set & PMAINT_CLEAR_CONSUMERS_INCLUDING)
         PMAINT_TRY(pmaint__pattern_compile(&job.including, given.including, run->pool));
-    if ((given.set & PMAINT_CLEAR_CONSUMERS_EXCLUDING) && !is_blank(given.excluding))
+    if ((given.set & PMAINT_CLEAR_CONSUMERS_EXCLUDING) && !pmaint__is_blank(given.excluding))
         PMAINT_TRY(pmaint__pattern_compile(&job.excluding, given.excluding, run->pool));
     return carry_out(run, &job);
 }
@@ -165,7 +160,7 @@ static pmaint_status run_clear(pmaint_result **out, pmaint_table *table,
     options.including = pmaint__argument_text(arguments, "including_consumers");
     options.excluding = pmaint__argument_text(arguments, "excluding_consumers");
     /* Java's procedure takes a blank one as a placeholder. */
-    if (!is_blank(options.including))
+    if (!pmaint__is_blank(options.including))
         options.set |= PMAINT_CLEAR_CONSUMERS_INCLUDING;
     return pmaint_clear_consumers(out, table, &options, call, err);
 }

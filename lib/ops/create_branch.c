@@ -100,7 +100,7 @@ static pmaint_error *create(pmaint_run *run, const void *arguments)
                                     PMAINT_BRANCH_TAG | PMAINT_BRANCH_IGNORE_IF_EXISTS));
     PMAINT_TRY(pmaint__check_new_branch_name(asked->name));
     job.ignores_existing = given.set & PMAINT_BRANCH_IGNORE_IF_EXISTS;
-    if ((given.set & PMAINT_BRANCH_TAG) && pmaint__trim(pmaint__bytes(given.tag)).size) {
+    if ((given.set & PMAINT_BRANCH_TAG) && !pmaint__is_blank(given.tag)) {
         job.tag = given.tag;
         PMAINT_TRY(pmaint__check_name("tag", job.tag));
         PMAINT_TRY(pmaint__format(&job.branch.origin, run->pool,

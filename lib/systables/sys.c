@@ -33,19 +33,7 @@ struct survey {
 
 static bool sounds_secret(const char *key)
 {
-    static const char *const WORDS[] = {
-        "secret",     "password",  "passwd",      "token",       "credential",  "access-key",
-        "access.key", "accesskey", "account.key", "private.key", "private-key", "encryption.key"};
-
-    for (; *key; key++)
-        for (size_t i = 0; i < PMAINT_COUNT(WORDS); i++) {
-            char head[16] = "";
-
-            memcpy(head, key, strnlen(key, strlen(WORDS[i])));
-            if (pmaint__equal_ignoring_case(head, WORDS[i]))
-                return true;
-        }
-    return false;
+    return pmaint_key_sounds_secret(key, strlen(key));
 }
 
 /* `scheme://user:password@host`, or a parameter such as `?password=`. */

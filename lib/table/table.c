@@ -18,7 +18,7 @@ bool pmaint__is_main(const char *branch)
 
 pmaint_error *pmaint__check_name(const char *what, const char *name)
 {
-    if (!name || !pmaint__trim(pmaint__bytes(name)).size)
+    if (pmaint__is_blank(name))
         return pmaint__fail(PMAINT_EINVAL, "the name of a %s must not be blank", what);
     if (strlen(name) > LONGEST_NAME)
         return pmaint__fail(PMAINT_EINVAL, "the name of a %s must not be longer than %d bytes",

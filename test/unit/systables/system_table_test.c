@@ -241,6 +241,7 @@ END_TEST
 static const char *const CATALOG_OPTIONS[][4] = {
     {"s3.Secret-Key", "hunter22", "****** ******", "s3.access-key"},
     {"fs.oss.accessKeyId", "hunter22", "****** ******", "fs.oss.accessKeySecret"},
+    {"client.security.sasl.jaas.config", "Login required;", "******"},
     {"uri", "thrift://me:hunter22@host:9083", "******"},
     {"uri", "jdbc:mysql://host/db?password=hunter22", "******"},
     {"uri", "thrift://host:9083", "thrift://host:9083"},

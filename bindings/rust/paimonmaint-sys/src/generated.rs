@@ -1466,6 +1466,12 @@ unsafe extern "C" {
         index: usize,
     ) -> *const ::core::ffi::c_char;
 }
+unsafe extern "C" {
+    pub fn pmaint_key_sounds_secret(
+        key: *const ::core::ffi::c_char,
+        size: usize,
+    ) -> ::core::ffi::c_int;
+}
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct pmaint_repair_options {
