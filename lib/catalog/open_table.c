@@ -110,7 +110,7 @@ static pmaint_error *follow(whereabouts *found, pmaint_location *location, pmain
 static pmaint_error *find(whereabouts *out, pmaint_catalog *catalog, const char *database,
                           const char *table, apr_pool_t *pool)
 {
-    pmaint_location location;
+    pmaint_location location = {0};
 
     out->context = catalog->context;
     PMAINT_TRY(ask(&location, &out->link, catalog, database, table, pool));
@@ -126,7 +126,7 @@ static pmaint_error *find(whereabouts *out, pmaint_catalog *catalog, const char 
 pmaint_error *pmaint__catalog_locate(const char **out, pmaint_catalog *catalog,
                                      const char *database, const char *table, apr_pool_t *pool)
 {
-    whereabouts found;
+    whereabouts found = {0};
 
     PMAINT_TRY(find(&found, catalog, database, table, pool));
     *out = found.path;
@@ -137,7 +137,7 @@ static pmaint_error *open_located(pmaint_table **out, pmaint_catalog *catalog, c
                                   const char *name, apr_pool_t *scratch)
 {
     const char *branch, *table;
-    whereabouts found;
+    whereabouts found = {0};
 
     PMAINT_TRY(pmaint__split_branch(&table, &branch, name, catalog->type->name_suffix, scratch));
     PMAINT_TRY(find(&found, catalog, database, table, scratch));
