@@ -1,6 +1,5 @@
 #include "base/threads.h"
 
-#include <pthread.h>
 #include <signal.h>
 
 typedef struct task {
@@ -40,16 +39,21 @@ static void *serve(void *argument)
     return NULL;
 }
 
-/* The thread blocks every signal, so that the host's handlers run on the host's threads. */
-static void start_thread(pmaint_threads *threads)
+bool pmaint__thread_start(pthread_t *out, void *(*run)(void *), void *argument)
 {
     sigset_t all, before;
 
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    if (pthread_create(&threads->started[threads->started_count], NULL, serve, threads) == 0)
-        threads->started_count++;
+    bool has_started = pthread_create(out, NULL, run, argument) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return has_started;
+}
+
+static void start_thread(pmaint_threads *threads)
+{
+    if (pmaint__thread_start(&threads->started[threads->started_count], serve, threads))
+        threads->started_count++;
 }
 
 bool pmaint__threads_submit(pmaint_threads *threads, size_t limit, void (*run)(void *),

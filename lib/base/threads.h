@@ -2,9 +2,14 @@
 #ifndef PMAINT_BASE_THREADS_H
 #define PMAINT_BASE_THREADS_H
 
+#include <pthread.h>
+
 #include "base/pool.h"
 
 #define PMAINT_MAX_THREADS 256
+
+/* A thread that blocks every signal, so that the host's handlers run on the host's threads. */
+bool pmaint__thread_start(pthread_t *out, void *(*run)(void *), void *argument);
 
 typedef struct pmaint_threads pmaint_threads;
 

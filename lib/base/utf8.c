@@ -26,3 +26,42 @@ bool pmaint__is_utf8(pmaint_bytes bytes)
         at += pmaint__measure_character(&valid, text + at, bytes.size - at);
     return valid;
 }
+
+static size_t measure_printable(bool *printable, pmaint_bytes bytes, size_t start)
+{
+    const unsigned char *at = (const unsigned char *)bytes.data + start;
+    size_t size = pmaint__measure_character(printable, at, bytes.size - start);
+
+    *printable = *printable && *at >= ' ' && *at != 0x7f && !(*at == 0xc2 && at[1] < 0xa0);
+    return size;
+}
+
+bool pmaint__is_printable(pmaint_bytes bytes)
+{
+    bool printable = true;
+
+    for (size_t at = 0; printable && at < bytes.size;)
+        at += measure_printable(&printable, bytes, at);
+    return printable;
+}
+
+pmaint_excerpt pmaint__excerpt(pmaint_bytes bytes)
+{
+    pmaint_excerpt out = {""};
+    size_t used = 0;
+
+    bytes = pmaint__trim(bytes);
+    for (size_t at = 0; at < bytes.size && bytes.data[at] != '\n' && bytes.data[at] != '\r';) {
+        bool printable;
+        size_t size = measure_printable(&printable, bytes, at), shown = printable ? size : 1;
+
+        if (used + shown + sizeof "..." > sizeof out.text) {
+            memcpy(out.text + used, "...", sizeof "...");
+            break;
+        }
+        memcpy(out.text + used, printable ? bytes.data + at : "?", shown);
+        used += shown;
+        at += size;
+    }
+    return out;
+}

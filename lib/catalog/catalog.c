@@ -4,6 +4,7 @@
 #include "base/result.h"
 #include "base/wait.h"
 #include "catalog/filesystem.h"
+#include "catalog/hive_catalog.h"
 #include "io/configured.h"
 
 #define DEFAULT_METASTORE "filesystem"
@@ -52,7 +53,8 @@ pmaint_status pmaint_context_register_catalog(pmaint_context *context, const cha
 
 pmaint_error *pmaint__register_builtin_catalogs(pmaint_context *context)
 {
-    return register_type(context, DEFAULT_METASTORE, &pmaint__filesystem_catalog, NULL);
+    PMAINT_TRY(register_type(context, DEFAULT_METASTORE, &pmaint__filesystem_catalog, NULL));
+    return register_type(context, "hive", &pmaint__hive_catalog, NULL);
 }
 
 static pmaint_error *refuse_metastore(const pmaint_registry *registry, const char *metastore,

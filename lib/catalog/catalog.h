@@ -33,7 +33,7 @@ pmaint_error *pmaint__catalog_can_place(const pmaint_catalog *catalog);
 pmaint_error *pmaint__catalog_place(const char **out, const pmaint_catalog *catalog,
                                     const char *database, const char *table, apr_pool_t *pool);
 
-/* Registers `filesystem`. */
+/* Registers the kinds that are built in. */
 pmaint_error *pmaint__register_builtin_catalogs(pmaint_context *context);
 
 #endif

@@ -65,7 +65,7 @@ static pmaint_error *describe(partition_list *list, const pmaint_run *run, pmain
 {
     pmaint_properties *values;
 
-    PMAINT_TRY(pmaint__partition_values(&values, &run->partitioning, partition, run->pool));
+    PMAINT_TRY(pmaint__partition_listed_values(&values, &run->partitioning, partition, run->pool));
     PMAINT_PUSH(list, run->pool, values);
     return NULL;
 }

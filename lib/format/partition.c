@@ -150,6 +150,33 @@ pmaint_error *pmaint__partition_values(pmaint_properties **out,
     return NULL;
 }
 
+pmaint_error *pmaint__partition_listed_values(pmaint_properties **out,
+                                              const pmaint_partitioning *partitioning,
+                                              pmaint_bytes partition, apr_pool_t *pool)
+{
+    PMAINT_TRY(pmaint__partition_values(out, partitioning, partition, pool));
+    for (size_t i = 0; i < pmaint_properties_count(*out); i++)
+        if (pmaint__is_blank_value(pmaint__bytes(pmaint_properties_value(*out, i))))
+            PMAINT_TRY(pmaint__properties_set(*out, pmaint_properties_key(*out, i),
+                                              partitioning->default_name));
+    return NULL;
+}
+
+pmaint_error *pmaint__directory_of_values(const char **out, const pmaint_properties *values,
+                                          apr_pool_t *pool)
+{
+    pmaint_buffer path = {0};
+
+    for (size_t i = 0; i < pmaint_properties_count(values); i++) {
+        PMAINT_TRY(
+            append_escaped(&path, pmaint__bytes(pmaint_properties_key(values, i)), '=', pool));
+        PMAINT_TRY(
+            append_escaped(&path, pmaint__bytes(pmaint_properties_value(values, i)), '/', pool));
+    }
+    *out = pmaint__buffer_text(&path);
+    return NULL;
+}
+
 pmaint_error *pmaint__partition_label(const char **out, const pmaint_partitioning *partitioning,
                                       pmaint_bytes partition, apr_pool_t *pool)
 {

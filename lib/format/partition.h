@@ -41,6 +41,15 @@ pmaint_error *pmaint__partition_values(pmaint_properties **out,
                                        const pmaint_partitioning *partitioning,
                                        pmaint_bytes partition, apr_pool_t *pool);
 
+/* The same, but with the default name for a blank value too, as a metastore lists them. */
+pmaint_error *pmaint__partition_listed_values(pmaint_properties **out,
+                                              const pmaint_partitioning *partitioning,
+                                              pmaint_bytes partition, apr_pool_t *pool);
+
+/* `k=v/k=v/`, from such values. */
+pmaint_error *pmaint__directory_of_values(const char **out, const pmaint_properties *values,
+                                          apr_pool_t *pool);
+
 /* `k=v, k=v`, as Java shows a partition. */
 pmaint_error *pmaint__partition_label(const char **out, const pmaint_partitioning *partitioning,
                                       pmaint_bytes partition, apr_pool_t *pool);

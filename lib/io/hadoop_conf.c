@@ -115,26 +115,32 @@ static pmaint_error *parse_site(pmaint_properties *conf, FILE *file, apr_pool_t 
 
 #endif
 
+pmaint_error *pmaint__read_site(bool *found, pmaint_properties *conf, const char *folder,
+                                const char *name, apr_pool_t *pool)
+{
+    const char *path;
+
+    PMAINT_TRY(pmaint__format(&path, pool, "%s/%s", folder, name));
+    FILE *file = fopen(path, "rbe");
+    if (!file && (errno == ENOENT || errno == ENOTDIR))
+        return NULL;
+    if (!file)
+        return pmaint__fail_errno(errno, "cannot open %s", path);
+    pmaint_error *err = parse_site(conf, file, pool);
+    fclose(file);
+    PMAINT_TRY_AS(err, "cannot read %s", path);
+    *found = true;
+    return NULL;
+}
+
 static pmaint_error *read_folder(bool *found, pmaint_properties *conf, const char *folder,
                                  const char *below, apr_pool_t *pool)
 {
-    static const char *const SITES[] = {"core-site.xml", "hdfs-site.xml"};
-
-    for (size_t i = 0; folder && *folder && i < PMAINT_COUNT(SITES); i++) {
-        const char *path;
-
-        PMAINT_TRY(pmaint__format(&path, pool, "%s%s/%s", folder, below, SITES[i]));
-        FILE *file = fopen(path, "rbe");
-        if (!file && (errno == ENOENT || errno == ENOTDIR))
-            continue;
-        if (!file)
-            return pmaint__fail_errno(errno, "cannot open %s", path);
-        pmaint_error *err = parse_site(conf, file, pool);
-        fclose(file);
-        PMAINT_TRY_AS(err, "cannot read %s", path);
-        *found = true;
-    }
-    return NULL;
+    if (!folder || !*folder)
+        return NULL;
+    PMAINT_TRY(pmaint__format(&folder, pool, "%s%s", folder, below));
+    PMAINT_TRY(pmaint__read_site(found, conf, folder, "core-site.xml", pool));
+    return pmaint__read_site(found, conf, folder, "hdfs-site.xml", pool);
 }
 
 static pmaint_error *read_environment(pmaint_properties *conf, apr_pool_t *pool)
@@ -180,19 +186,24 @@ static pmaint_error *read_files(pmaint_properties *conf, const pmaint_properties
     return from_option && folder && *folder ? read_named_folder(conf, folder, pool) : NULL;
 }
 
+pmaint_error *pmaint__hadoop_conf_add(pmaint_properties *conf, const pmaint_properties *options)
+{
+    PMAINT_TRY(pmaint__properties_set_all(conf, options));
+    for (size_t i = 0; i < pmaint_properties_count(options); i++) {
+        const char *key = pmaint__after_prefix(pmaint_properties_key(options, i), "hadoop.");
+
+        if (key && *key)
+            PMAINT_TRY(pmaint__properties_set(conf, key, pmaint_properties_value(options, i)));
+    }
+    return NULL;
+}
+
 pmaint_error *pmaint__hadoop_conf_load(pmaint_properties **out, const pmaint_properties *options,
                                        apr_pool_t *pool)
 {
     PMAINT_TRY(pmaint__properties_create(out, NULL, pool));
     PMAINT_TRY(read_files(*out, options, pool));
-    PMAINT_TRY(pmaint__properties_set_all(*out, options));
-    for (size_t i = 0; i < pmaint_properties_count(options); i++) {
-        const char *key = pmaint__after_prefix(pmaint_properties_key(options, i), "hadoop.");
-
-        if (key && *key)
-            PMAINT_TRY(pmaint__properties_set(*out, key, pmaint_properties_value(options, i)));
-    }
-    return NULL;
+    return pmaint__hadoop_conf_add(*out, options);
 }
 
 pmaint_error *pmaint__hadoop_conf_get(const char **out, const pmaint_properties *conf,

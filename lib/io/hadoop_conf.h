@@ -12,6 +12,11 @@
 pmaint_error *pmaint__hadoop_conf_load(pmaint_properties **out, const pmaint_properties *options,
                                        apr_pool_t *pool);
 
+/* The two steps of that. `*found` is set if the local file `name` exists, and else left alone. */
+pmaint_error *pmaint__read_site(bool *found, pmaint_properties *conf, const char *folder,
+                                const char *name, apr_pool_t *pool);
+pmaint_error *pmaint__hadoop_conf_add(pmaint_properties *conf, const pmaint_properties *options);
+
 /* A value with `${key}` and `${env.NAME}` filled in, or NULL. */
 pmaint_error *pmaint__hadoop_conf_get(const char **out, const pmaint_properties *conf,
                                       const char *key, apr_pool_t *pool);

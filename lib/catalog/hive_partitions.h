@@ -1,0 +1,19 @@
+/* The metastore's list of a table's partitions. */
+#ifndef PMAINT_CATALOG_HIVE_PARTITIONS_H
+#define PMAINT_CATALOG_HIVE_PARTITIONS_H
+
+#include "base/properties.h"
+#include "paimonmaint/sys/catalog.h"
+
+/* The name by which Hive knows a partition. Its escaping is not quite that of a directory. */
+pmaint_error *pmaint__hive_partition_name(const char **out, const pmaint_properties *partition,
+                                          apr_pool_t *pool);
+
+/* A member of the catalog's vtable. `self` is a pmaint_hive. */
+pmaint_error *pmaint__hive_partitions_changed(void *self, const pmaint_catalog_table *table,
+                                              const pmaint_properties *const *added,
+                                              size_t added_count,
+                                              const pmaint_properties *const *dropped,
+                                              size_t dropped_count);
+
+#endif
