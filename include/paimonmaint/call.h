@@ -75,8 +75,13 @@ PMAINT_API void pmaint_call_set_streams(pmaint_call *call, pmaint_read_fn read,
 #define PMAINT_CONSENT_DISCARD_DAMAGED 0x2u
 /** Sweep the directories of `data-file.external-paths`: no other table writes to them. */
 #define PMAINT_CONSENT_SWEEP_EXTERNAL 0x4u
-/** Change a table whose Iceberg metadata or metastore partitions will then be out of date. */
+/** Change a table although its Iceberg metadata, metastore partitions or Fluss do not follow. */
 #define PMAINT_CONSENT_OUTSIDE_STATE 0x8u
+/**
+ * Expire snapshots of a Fluss lake table with deletion vectors although it was not opened through
+ * Fluss. The snapshots that Fluss most likely reads still stay.
+ */
+#define PMAINT_CONSENT_EXPIRE_WITHOUT_FLUSS 0x10u
 
 /** Adds PMAINT_CONSENT_* bits. One that this release does not know is PMAINT_EINVAL. */
 PMAINT_API pmaint_status pmaint_call_consent(pmaint_call *call, uint32_t consents,

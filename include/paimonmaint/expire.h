@@ -37,6 +37,7 @@ typedef struct pmaint_expire_options {
  * (the oldest survivor), `remaining` (snapshots left), `overdue` (those of them that count and age
  * alone would expire), `cutoff`, `time_zone`, and `held_by`, which tells what keeps the oldest
  * survivor: `minimum`, `age`, `limit`, or `consumer`, `writer` or `catalog`, named by `holder`.
+ * Fluss counts as the catalog of its lake tables, however they were opened.
  *
  * @param[out] out     Free with pmaint_result_free(); NULL if nothing was attempted.
  * @param      options Borrowed for the call; NULL selects the table's settings.

@@ -4,7 +4,8 @@
 
 #define KNOWN_CONSENTS                                                 \
     (PMAINT_CONSENT_DELETE_IMPORTED | PMAINT_CONSENT_DISCARD_DAMAGED | \
-     PMAINT_CONSENT_SWEEP_EXTERNAL | PMAINT_CONSENT_OUTSIDE_STATE)
+     PMAINT_CONSENT_SWEEP_EXTERNAL | PMAINT_CONSENT_OUTSIDE_STATE |    \
+     PMAINT_CONSENT_EXPIRE_WITHOUT_FLUSS)
 
 pmaint_error *pmaint__call_derive(pmaint_call **out, const pmaint_call *parent, apr_pool_t *pool)
 {

@@ -2,6 +2,7 @@
 
 #include "commit/staging.h"
 #include "format/manifest_write.h"
+#include "table/lake.h"
 #include "table/manifests.h"
 #include "table/schemas.h"
 
@@ -104,7 +105,10 @@ static void put_restated_state(composition *job)
 {
     carry(job, job->restated, "schemaId");
     carry(job, job->restated, "watermark");
-    carry(job, job->restated, "properties");
+    /* Only Fluss's own commits say how far it has tiered. */
+    json_t *properties = json_object_get(job->restated, "properties");
+    if (json_object_del(properties, PMAINT_LAKE_OFFSETS) != 0 || json_object_size(properties))
+        carry(job, job->restated, "properties");
     if (!job->draft->sheds_statistics)
         carry(job, job->restated, "statistics");
 }

@@ -2,7 +2,7 @@
 
 #include "copy/localize.h"
 #include "format/tag.h"
-#include "table/pins.h"
+#include "table/lake.h"
 
 /* Fifteen digits give a tag's retention, the only real, back as it was written. */
 #define JSON_FLAGS (JSON_INDENT(2) | JSON_REAL_PRECISION(15))
@@ -182,6 +182,8 @@ static pmaint_error *drop_options(bool *changed, pmaint_image *image, json_t *op
                                     "the table sets %s: files that only its rows name are not "
                                     "copied, and the copy still names them",
                                     key));
+        if (pmaint__equal(key, PMAINT_LAKE_MARK))
+            PMAINT_TRY(pmaint__warn_of_lake_copy(image->run));
         if (!names_original(key) && (has_branches || !names_branch(key)))
             continue;
         if (!pmaint__equal(key, "path"))

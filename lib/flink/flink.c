@@ -103,12 +103,16 @@ static pmaint_error *add_table_options(pmaint_job *job)
 
         if (pmaint__after_prefix(key, OWN_OPTIONS "max-"))
             continue; /* The guards have met the caps. */
+        if (job->spares_snapshots && pmaint__equal(key, PMAINT_EXPIRY_LIMIT))
+            continue;
         PMAINT_TRY(check_table_option(job, key, value));
         PMAINT_TRY(job->action->traits & PMAINT_ACTION_TABLE_CONF
                        ? pmaint__job_add_pair(job, "table_conf", key, value)
                        : pmaint__append_format(&list, job->pool, "%s%s=%s", list.count ? "," : "",
                                                key, value));
     }
+    if (job->spares_snapshots)
+        PMAINT_TRY(pmaint__job_add_pair(job, "table_conf", PMAINT_EXPIRY_LIMIT, "0"));
     return pmaint__job_add(job, "options", list.items);
 }
 

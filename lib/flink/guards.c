@@ -33,6 +33,8 @@ pmaint_error *pmaint__guard_job(pmaint_job *job)
     const pmaint_call *call = job->call;
 
     PMAINT_TRY(job->run ? pmaint__refuse_if_frozen(job->run) : job->action->guard(job));
+    if (job->run)
+        PMAINT_TRY(pmaint__guard_lake(job, job->run));
     if (job->run ? pmaint__has_limits(job->run) : call_has_cap(call))
         PMAINT_TRY(meet_unhonoured(job, "the cap on what a run deletes",
                                    "lift that with --max_files, --max_bytes or --max_share none"));
@@ -43,7 +45,7 @@ pmaint_error *pmaint__guard_job(pmaint_job *job)
     if (call->consents || call->allowed_fields.count)
         PMAINT_TRY(pmaint__job_warn(
             job, "consents, such as delete_imported, are not sent: Java never asks for them"));
-    if (job->action->traits & PMAINT_ACTION_EXPIRES)
+    if ((job->action->traits & PMAINT_ACTION_EXPIRES) && !job->spares_snapshots)
         return pmaint__job_warn(job, "Java expires snapshots in this job without our safeguards, "
                                      "such as the grace for streaming writers");
     if (job->action->traits & PMAINT_ACTION_DELETES)
@@ -52,7 +54,8 @@ pmaint_error *pmaint__guard_job(pmaint_job *job)
 }
 
 /* What does not exist, or is no Paimon table, cannot be frozen. */
-static pmaint_error *refuse_frozen(pmaint_catalog *catalog, const char *database, const char *name)
+static pmaint_error *refuse_frozen(pmaint_job *job, bool is_target, pmaint_catalog *catalog,
+                                   const char *database, const char *name)
 {
     pmaint_run run = {0};
     pmaint_table *table;
@@ -65,6 +68,8 @@ static pmaint_error *refuse_frozen(pmaint_catalog *catalog, const char *database
         err = NULL;
     } else if (!err) {
         err = pmaint__refuse_if_frozen(&run);
+        if (!err)
+            err = is_target ? pmaint__guard_lake_target(job, &run) : pmaint__guard_lake(job, &run);
     }
     pmaint_result_free(pmaint__run_close(&run));
     pmaint_table_free(table);
@@ -77,6 +82,7 @@ typedef struct scope {
     const pmaint_pattern *databases;
     const pmaint_table_filter *filter;
     pmaint_strings included, excluded; /* Each as database.table. */
+    bool is_target;                    /* Of a copy. */
 } scope;
 
 static pmaint_error *refuse_any_frozen(pmaint_job *job, pmaint_catalog *catalog, scope touched)
@@ -85,7 +91,7 @@ static pmaint_error *refuse_any_frozen(pmaint_job *job, pmaint_catalog *catalog,
 
     PMAINT_TRY(pmaint__split_identifier(&touched.database, &touched.table, job->pool));
     if (touched.database && touched.table)
-        return refuse_frozen(catalog, touched.database, touched.table);
+        return refuse_frozen(job, touched.is_target, catalog, touched.database, touched.table);
     PMAINT_TRY(pmaint__ignore(
         pmaint__select_tables(&tables, catalog, touched.database, touched.filter, job->pool),
         PMAINT_ENOTFOUND));
@@ -101,7 +107,7 @@ static pmaint_error *refuse_any_frozen(pmaint_job *job, pmaint_catalog *catalog,
                                 "cannot tell whether a table of '%s' is frozen", next->database);
         if (is_touched && !pmaint__strings_contain(&touched.excluded, next->name) &&
             (!touched.included.count || pmaint__strings_contain(&touched.included, next->name)))
-            PMAINT_TRY(refuse_frozen(catalog, next->database, next->table));
+            PMAINT_TRY(refuse_frozen(job, touched.is_target, catalog, next->database, next->table));
     }
     return NULL;
 }
@@ -172,7 +178,8 @@ static pmaint_error *guard_target(pmaint_job *job)
     PMAINT_TRY(pmaint__catalog_options_of(&options, job->arguments, "target_", job->pool));
     return guard_catalog(job, pmaint_properties_count(options) ? options : job->catalog,
                          (scope){pmaint__argument_text(job->arguments, "target_database"),
-                                 pmaint__argument_text(job->arguments, "target_table")});
+                                 pmaint__argument_text(job->arguments, "target_table"),
+                                 .is_target = true});
 }
 
 pmaint_error *pmaint__guard_copy_files(pmaint_job *job)

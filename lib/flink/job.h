@@ -7,6 +7,8 @@
 #include "table/run.h"
 
 #define PMAINT_JOB_ID_SIZE 33
+/* The table option that turns Java's expiry off if it is 0. */
+#define PMAINT_EXPIRY_LIMIT "snapshot.expire.limit"
 
 typedef struct pmaint_job pmaint_job;
 
@@ -50,6 +52,7 @@ struct pmaint_job {
     pmaint_strings words;   /* The command line, from the action's name on. */
     pmaint_strings taken;   /* The names of the arguments that have been dealt with. */
     pmaint_strings secrets; /* Of all that is sent. */
+    bool spares_snapshots;  /* Java's expiry is turned off, for the sake of a lake table. */
     bool has_wall_time;     /* A word is a time that Java reads in the cluster's zone. */
     char id[PMAINT_JOB_ID_SIZE];
 };
@@ -92,6 +95,10 @@ pmaint_error *pmaint__guard_compact_database(pmaint_job *job);
 pmaint_error *pmaint__guard_clone(pmaint_job *job);
 pmaint_error *pmaint__guard_copy_files(pmaint_job *job);
 pmaint_error *pmaint__guard_migration(pmaint_job *job);
+
+/* lake_guards.c. `run` is on a table that the job would touch. */
+pmaint_error *pmaint__guard_lake(pmaint_job *job, const pmaint_run *run);
+pmaint_error *pmaint__guard_lake_target(pmaint_job *job, const pmaint_run *run);
 
 /* cluster.c: submits the job, at most once, and waits for its end. Sets `job_id` and `state`. */
 pmaint_error *pmaint__job_execute(pmaint_job *job);

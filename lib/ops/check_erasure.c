@@ -5,6 +5,7 @@
 #include "reclaim/look.h"
 #include "reclaim/trace.h"
 #include "table/freeze.h"
+#include "table/lake.h"
 
 static const pmaint_column COLUMNS[] = {
     {"step", PMAINT_TYPE_INTEGER},
@@ -72,6 +73,9 @@ static pmaint_error *warn_of_blind_spots(pmaint_run *run)
     if (pmaint__option_is(run->options, "data-evolution.enabled", "true"))
         PMAINT_TRY(pmaint__warn(
             run, "not seen: old values of a column in a file that a newer one overlays"));
+    if (pmaint__is_lake(run))
+        PMAINT_TRY(pmaint__warn(run, "not seen: the rows that Fluss keeps in its own logs, "
+                                     "snapshots and remote storage"));
     return pmaint__warn(run, "not seen: rows that a query still returns, because the delete "
                              "missed them or they were written or restored again");
 }

@@ -2,6 +2,7 @@
 
 #include "commit/outside_state.h"
 #include "format/options.h"
+#include "table/lake.h"
 
 pmaint_error *pmaint__need_partition_keys(const pmaint_run *run)
 {
@@ -27,6 +28,7 @@ pmaint_error *pmaint__draft_noted_drops(pmaint_draft *draft)
     if (!draft->changed_partitions.all.count)
         return NULL;
     PMAINT_TRY(pmaint__refuse_outside_state(draft->run, "dropping a partition"));
+    PMAINT_TRY(pmaint__warn_of_lake_change(draft->run, "dropping a partition"));
     draft->kind = "OVERWRITE";
     draft->reason = "it drops the partitions";
     return pmaint__draft_drop_partitions(draft, &draft->changed_partitions);

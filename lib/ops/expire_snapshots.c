@@ -4,6 +4,7 @@
 #include "format/options.h"
 #include "ops/procedures.h"
 #include "reclaim/plan.h"
+#include "table/lake.h"
 #include "table/manifests.h"
 
 #define KNOWN_OPTIONS (PMAINT_RETENTION_OPTIONS | PMAINT_EXPIRE_WRITER_GRACE)
@@ -199,6 +200,8 @@ static pmaint_error *plan_expiry(pmaint_plan *plan, void *payload)
     if (job->lifted)
         lift(&pins, job->lifted);
     job->selection = pmaint__select_expiring(snapshots, latest_id, &job->retention, &pins);
+    if (job->selection.due && !run->call->is_forecast)
+        PMAINT_TRY(pmaint__refuse_blind_expiry(run));
 
     /* Java trusts a LATEST whose successor is absent, as that of a lagging one is about to be. */
     int64_t survivor_id = snapshots->items[job->selection.expiring]->id;

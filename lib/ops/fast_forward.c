@@ -10,6 +10,7 @@
 #include "ops/procedures.h"
 #include "paimonmaint/branch.h"
 #include "reclaim/whole.h"
+#include "table/lake.h"
 #include "table/pins.h"
 #include "table/schemas.h"
 
@@ -424,6 +425,7 @@ static pmaint_error *fast_forward(pmaint_run *run, const void *source)
     if (pmaint__equal(job.from, run->branch))
         return pmaint__fail(PMAINT_EINVAL, "cannot fast-forward branch '%s' to itself", job.from);
     PMAINT_TRY(pmaint__refuse_outside_state(run, "a fast-forward"));
+    PMAINT_TRY(pmaint__refuse_lake_change(run, "a fast-forward"));
     PMAINT_TRY(pmaint__format(&job.arrives, run->pool, "copied from branch '%s'", job.from));
     PMAINT_TRY(pmaint__format(&job.departs, run->pool, "the history of branch '%s' replaces it",
                               job.from));

@@ -5,6 +5,7 @@
 #include "ops/procedures.h"
 #include "paimonmaint/branch.h"
 #include "reclaim/whole.h"
+#include "table/lake.h"
 
 typedef struct merger {
     pmaint_run *run;
@@ -111,6 +112,7 @@ static pmaint_error *merge(pmaint_run *run, const void *source)
 
     PMAINT_TRY(pmaint__require_mergeable_schemas(run, source));
     PMAINT_TRY(pmaint__refuse_outside_state(run, "a merge"));
+    PMAINT_TRY(pmaint__refuse_lake_change(run, "a merge"));
     PMAINT_TRY(pmaint__option_flag(&job.tracks_rows, run->schema->options, "row-tracking.enabled"));
     PMAINT_TRY(pmaint__require_append_history(&job.source, run, source));
     PMAINT_TRY(pmaint__require_whole(run, job.source, PMAINT_ITS_FILES));

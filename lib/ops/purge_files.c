@@ -6,6 +6,7 @@
 #include "ops/script.h"
 #include "paimonmaint.h"
 #include "reclaim/journal.h"
+#include "table/lake.h"
 #include "table/partitions.h"
 
 #define MILLISECOND_US 1000
@@ -138,6 +139,10 @@ static pmaint_error *purge(pmaint_run *run, const void *unused)
         return pmaint__fail(
             PMAINT_EINVAL,
             "purge_files empties a whole table, with all its branches; delete_branch removes one");
+    if (pmaint__is_lake(run))
+        return pmaint__fail(PMAINT_EREFUSED,
+                            "Fluss still reads this lake table, and would not tier its rows again. "
+                            "Drop it in Fluss first, and reset its option '" PMAINT_LAKE_MARK "'");
     PMAINT_TRY(pmaint__refuse_outside_state(run, "a purge"));
     return pmaint__run_script(run, steps, NULL);
 }

@@ -6,6 +6,7 @@
 #include "ops/procedures.h"
 #include "paimonmaint/repair.h"
 #include "reclaim/remedy.h"
+#include "table/lake.h"
 #include "table/manifests.h"
 
 #define FILE_OPTIONS (PMAINT_REPAIR_INCLUDE_DAMAGED | PMAINT_REPAIR_FORCE)
@@ -323,6 +324,7 @@ static pmaint_error *run_repair(pmaint_run *run, const void *arguments)
 
     PMAINT_TRY(pmaint__copy_options(&options, sizeof options, asked->options, asked->known));
     PMAINT_TRY(pmaint__refuse_outside_state(run, "a repair"));
+    PMAINT_TRY(pmaint__warn_of_lake_change(run, "a repair"));
 
     mending its = {asked->drafter, {options.set}};
     const repair *job = &its.job;

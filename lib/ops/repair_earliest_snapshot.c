@@ -2,6 +2,7 @@
 #include "ops/procedures.h"
 #include "paimonmaint/expire.h"
 #include "reclaim/plan.h"
+#include "table/pins.h"
 
 typedef struct repair {
     int64_t id;
@@ -15,6 +16,21 @@ static int64_t apparent_earliest(const pmaint_ids *ids, const pmaint_hint *hint)
         if (ids->items[i] == hint->id)
             return hint->id;
     return ids->items[0];
+}
+
+/* Java refuses to read a snapshot by its id if that is below the hint. */
+static pmaint_error *refuse_hiding_pins(pmaint_run *run, int64_t first_id, int64_t last_id)
+{
+    pmaint_pins pins = {0};
+
+    PMAINT_TRY(pmaint__add_catalog_pins(&pins, run, run->branch));
+    for (size_t i = 0; i < pins.count; i++)
+        if (pins.items[i].snapshot_id >= first_id && pins.items[i].snapshot_id <= last_id)
+            return pmaint__fail(PMAINT_EREFUSED,
+                                "'%s' needs snapshot %" PRId64
+                                ", which lies before the gap, and could then no longer read it",
+                                pins.items[i].holder, pins.items[i].snapshot_id);
+    return NULL;
 }
 
 static pmaint_error *plan_repair(pmaint_plan *plan, void *payload)
@@ -38,6 +54,8 @@ static pmaint_error *plan_repair(pmaint_plan *plan, void *payload)
                             "snapshot %" PRId64 " cannot be the earliest: the snapshots run "
                             "without a gap from %" PRId64 " to the latest, %" PRId64,
                             job->id, ids.items[first], ids.items[ids.count - 1]);
+    if (job->previous_id < job->id)
+        PMAINT_TRY(refuse_hiding_pins(run, job->previous_id, ids.items[first - 1]));
     PMAINT_TRY(pmaint__find_snapshot(&plan->survivor, run, run->branch, job->id));
     if (!plan->survivor)
         return pmaint__fail(PMAINT_ECONFLICT, "snapshot %" PRId64 " has just vanished", job->id);

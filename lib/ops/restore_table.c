@@ -6,6 +6,7 @@
 #include "ops/copying.h"
 #include "ops/procedures.h"
 #include "table/change.h"
+#include "table/lake.h"
 
 /* In a catalog, at a path, or with neither only verified. */
 typedef struct request {
@@ -36,6 +37,20 @@ static pmaint_error *summarize(const restore *job, const char *status,
 }
 
 /* A file is verified before anything is written. A stream, before anything is published. */
+static bool has_lake_schema(const pmaint_controls *controls)
+{
+    static const char MARK[] = "\"" PMAINT_LAKE_MARK "\"";
+
+    for (size_t i = 0; i < controls->count; i++) {
+        pmaint_control file = controls->items[i];
+
+        if (pmaint__after_prefix(file.path, "schema/") &&
+            memmem(file.content.data, file.content.size, MARK, sizeof MARK - 1))
+            return true;
+    }
+    return false;
+}
+
 static pmaint_error *unpack_and_publish(restore *job)
 {
     pmaint_unpacking *pass = &job->first;
@@ -50,6 +65,8 @@ static pmaint_error *unpack_and_publish(restore *job)
     PMAINT_TRY(pmaint__landing_claim(&job->landing));
     PMAINT_TRY(pmaint__landing_remove(&job->landing, &job->landing.leftovers));
     PMAINT_TRY(pmaint__unpacking_finish(pass, &job->landing));
+    if (has_lake_schema(&pass->controls))
+        PMAINT_TRY(pmaint__warn_of_lake_copy(&job->run));
     return pmaint__landing_publish(&job->landing, &pass->controls);
 }
 

@@ -9,6 +9,7 @@
 #include "ops/tagging.h"
 #include "paimonmaint/rollback.h"
 #include "reclaim/whole.h"
+#include "table/lake.h"
 #include "table/search.h"
 
 typedef struct request {
@@ -36,6 +37,7 @@ static pmaint_error *find_target(restoration *job)
     pmaint_manifests manifests;
 
     PMAINT_TRY(pmaint__find_rollback_target(&job->target, run, job->wanted));
+    PMAINT_TRY(pmaint__refuse_undoing_tiering(run, job->target->id));
     PMAINT_TRY(pmaint__require_whole(run, job->target, PMAINT_ITS_FILES));
 
     const pmaint_strings *suspects = &job->target->snapshot->suspect_keys;
@@ -232,6 +234,8 @@ static pmaint_error *draft_restoration(pmaint_draft *draft, void *payload)
     const pmaint_snapshot *target = job->target->snapshot;
 
     PMAINT_TRY(check_parent(draft->parent, job));
+    /* Fluss may have tiered since the target was found. */
+    PMAINT_TRY(pmaint__refuse_undoing_tiering(job->run, job->target->id));
     job->previous_id = draft->parent->id;
     PMAINT_TRY(pmaint__read_live_files(&job->now, job->run, &draft->base));
     PMAINT_TRY(rewrite_base(draft, job));

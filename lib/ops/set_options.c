@@ -8,6 +8,7 @@
 #include "format/partition_time.h"
 #include "ops/procedures.h"
 #include "paimonmaint/schema.h"
+#include "table/lake.h"
 #include "table/manifests.h"
 #include "table/schemas.h"
 
@@ -214,6 +215,7 @@ static pmaint_error *check_alteration(const edition *job, const pmaint_schema *a
     pmaint_run *run = job->run;
     pmaint_strings branches = {0};
 
+    PMAINT_TRY(pmaint__check_lake_options(run, job->before->options, after->options));
     PMAINT_TRY(note_snapshots(&change.branch_has_snapshots, run, run->branch));
     change.table_has_snapshots = change.branch_has_snapshots;
     if (!change.table_has_snapshots)

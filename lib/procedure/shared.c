@@ -169,9 +169,14 @@ static const shared SHARED[] = {
      PMAINT_PROCEDURE_SWEEPS,
      PMAINT_CONSENT_SWEEP_EXTERNAL},
     {{"ignore_outside_state", NULL, PMAINT_TYPE_BOOLEAN, 0,
-      "Go on although the table's Iceberg metadata or metastore partitions will be out of date."},
+      "Go on although the table's Iceberg metadata, metastore partitions or Fluss do not follow."},
      PMAINT_PROCEDURE_REWRITES_STATE,
      PMAINT_CONSENT_OUTSIDE_STATE},
+    {{"expire_without_fluss", NULL, PMAINT_TYPE_BOOLEAN, 0,
+      "Expire a Fluss lake table with deletion vectors by a guess at the snapshots that Fluss "
+      "reads."},
+     PMAINT_PROCEDURE_DELETES,
+     PMAINT_CONSENT_EXPIRE_WITHOUT_FLUSS},
     {{"allow_unknown_fields", NULL, PMAINT_TYPE_TEXT, 0,
       "Go on although these metadata fields of a newer Paimon, separated by commas, hold what "
       "look like file names."},

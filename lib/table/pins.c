@@ -1,5 +1,7 @@
 #include "table/pins.h"
 
+#include "table/lake.h"
+
 typedef struct pin_sink {
     pmaint_pins *pins;
     apr_pool_t *pool;
@@ -14,7 +16,7 @@ static pmaint_error *add_catalog_pin(int64_t snapshot_id, const char *holder, vo
     return NULL;
 }
 
-pmaint_error *pmaint__add_catalog_pins(pmaint_pins *pins, pmaint_run *run, const char *branch)
+static pmaint_error *ask_catalogs(pmaint_pins *pins, pmaint_run *run, const char *branch)
 {
     pin_sink sink = {pins, run->pool};
 
@@ -27,6 +29,12 @@ pmaint_error *pmaint__add_catalog_pins(pmaint_pins *pins, pmaint_run *run, const
                           "cannot ask the catalog which snapshots are in use");
     }
     return NULL;
+}
+
+pmaint_error *pmaint__add_catalog_pins(pmaint_pins *pins, pmaint_run *run, const char *branch)
+{
+    PMAINT_TRY(ask_catalogs(pins, run, branch));
+    return pmaint__is_main(branch) ? pmaint__add_lake_pin(pins, run) : NULL;
 }
 
 pmaint_error *pmaint__add_writer_pins(pmaint_pins *pins, pmaint_run *run,
@@ -52,7 +60,7 @@ pmaint_error *pmaint__refuse_catalog_pins_above(pmaint_run *run, int64_t last_ke
 {
     pmaint_pins pins = {0};
 
-    PMAINT_TRY(pmaint__add_catalog_pins(&pins, run, run->branch));
+    PMAINT_TRY(ask_catalogs(&pins, run, run->branch));
     for (size_t i = 0; i < pins.count; i++)
         if (pins.items[i].snapshot_id > last_kept_id)
             return pmaint__fail(PMAINT_EREFUSED,
@@ -60,7 +68,7 @@ pmaint_error *pmaint__refuse_catalog_pins_above(pmaint_run *run, int64_t last_ke
                                 ", but %s would undo all after snapshot %" PRId64,
                                 pins.items[i].holder, pins.items[i].snapshot_id, run->operation,
                                 last_kept_id);
-    return NULL;
+    return pmaint__refuse_undoing_tiering(run, last_kept_id);
 }
 
 const pmaint_pin *pmaint__lowest_pin(const pmaint_pins *pins)

@@ -24,6 +24,8 @@ pmaint_error *pmaint__list_consumers(pmaint_strings *out, pmaint_run *run, const
 
 /* Each of these appends to `pins`. A consumer that stays unreadable is an error. */
 pmaint_error *pmaint__add_consumer_pins(pmaint_pins *pins, pmaint_run *run, const char *branch);
+
+/* For a lake table that includes what its own files tell of Fluss, however it was opened. */
 pmaint_error *pmaint__add_catalog_pins(pmaint_pins *pins, pmaint_run *run, const char *branch);
 
 /*
@@ -33,7 +35,7 @@ pmaint_error *pmaint__add_catalog_pins(pmaint_pins *pins, pmaint_run *run, const
 pmaint_error *pmaint__add_writer_pins(pmaint_pins *pins, pmaint_run *run,
                                       const pmaint_roots *snapshots, int64_t grace_ms);
 
-/* Refuses to undo the history after `last_kept_id` if the catalog pins any of it. */
+/* Refuses to undo the history after `last_kept_id` if the catalog or Fluss needs any of it. */
 pmaint_error *pmaint__refuse_catalog_pins_above(pmaint_run *run, int64_t last_kept_id);
 
 /* The pin on the lowest snapshot, or NULL. */

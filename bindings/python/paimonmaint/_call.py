@@ -32,6 +32,7 @@ class CallOptions(TypedDict, total=False):
     discard_damaged: bool
     sweep_external: bool
     ignore_outside_state: bool
+    expire_without_fluss: bool
     allow_unknown_fields: Iterable[str] | None
     approve: Callable[[Result], bool] | None
     progress: Callable[[str, int, int], object] | None
@@ -44,6 +45,7 @@ _CONSENTS = {
     "discard_damaged": lib.PMAINT_CONSENT_DISCARD_DAMAGED,
     "sweep_external": lib.PMAINT_CONSENT_SWEEP_EXTERNAL,
     "ignore_outside_state": lib.PMAINT_CONSENT_OUTSIDE_STATE,
+    "expire_without_fluss": lib.PMAINT_CONSENT_EXPIRE_WITHOUT_FLUSS,
 }
 _CAPS = ("max_files", "max_bytes", "max_share")
 

@@ -17,8 +17,10 @@ pub enum Consent {
     DiscardDamaged,
     /// Sweep the directories of `data-file.external-paths`: no other table writes to them.
     SweepExternal,
-    /// Change a table whose Iceberg metadata or metastore partitions will then be out of date.
+    /// Change a table although its Iceberg metadata, metastore partitions or Fluss do not follow.
     OutsideState,
+    /// Expire a Fluss lake table with deletion vectors by a guess at the snapshots that Fluss reads.
+    ExpireWithoutFluss,
 }
 
 /// How far a step of an operation has got.
@@ -87,6 +89,7 @@ impl Call {
             Consent::DiscardDamaged => sys::PMAINT_CONSENT_DISCARD_DAMAGED,
             Consent::SweepExternal => sys::PMAINT_CONSENT_SWEEP_EXTERNAL,
             Consent::OutsideState => sys::PMAINT_CONSENT_OUTSIDE_STATE,
+            Consent::ExpireWithoutFluss => sys::PMAINT_CONSENT_EXPIRE_WITHOUT_FLUSS,
         };
         self
     }
