@@ -32,6 +32,7 @@ CLI := $(BUILD)/paimonmaint
 STATIC_LIB := $(BUILD)/libpaimonmaint.a
 SHARED_LIB := $(BUILD)/libpaimonmaint.so
 PLUGIN := $(BUILD)/generate_n.so
+GENERATED := $(BUILD)/generated
 TARBALL := $(BUILD)/libpaimonmaint-$(VERSION).tar.gz
 
 .PHONY: all setup install uninstall dist demo clean FORCE
@@ -65,7 +66,7 @@ setup:
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
 	-Wno-missing-field-initializers $(if $(WERROR),-Werror)
 PUBLIC_FLAGS := -std=c11 -D_GNU_SOURCE -pthread -Iinclude $(WARNINGS)
-LIB_FLAGS = $(PUBLIC_FLAGS) -Ilib $(DEP_CFLAGS) -fPIC -fvisibility=hidden
+LIB_FLAGS = $(PUBLIC_FLAGS) -Ilib -isystem $(GENERATED) $(DEP_CFLAGS) -fPIC -fvisibility=hidden
 LIBS = $(DEP_LIBS) $(DL_LIBS) -pthread -lm
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
@@ -75,10 +76,26 @@ CLI_OBJECTS := $(call objects,$(wildcard examples/cli/*.c))
 $(BUILD)/lib/%.o: FLAGS = $(LIB_FLAGS)
 $(BUILD)/examples/%.o: FLAGS = $(PUBLIC_FLAGS) $(CLI_CFLAGS)
 
+COMPILE = $(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	@echo "  CC $<"
-	@$(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+	@$(COMPILE)
+
+ifneq ($(findstring PMAINT_HAVE_PROTOBUF,$(DEP_CFLAGS)),)
+FLUSS_MESSAGES := $(GENERATED)/fluss.pb-c.c
+LIB_OBJECTS += $(FLUSS_MESSAGES:.c=.o)
+$(call objects,$(wildcard lib/catalog/fluss_*.c)): $(FLUSS_MESSAGES)
+
+$(FLUSS_MESSAGES): lib/catalog/fluss.proto
+	@mkdir -p $(@D)
+	@echo "  PROTOC $<"
+	@$(PROTOC_C) --proto_path=$(<D) --c_out=$(@D) $<
+
+$(FLUSS_MESSAGES:.c=.o): FLAGS = $(LIB_FLAGS)
+$(FLUSS_MESSAGES:.c=.o): $(FLUSS_MESSAGES) $(BUILD)/flags
+	@$(COMPILE)
+endif
 
 # Changes only when the flags do, and then rebuilds everything.
 $(BUILD)/flags: FORCE

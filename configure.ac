@@ -59,6 +59,11 @@ PMAINT_OPTIONAL([sqlite], [sqlite3.h], [sqlite3], [sqlite3_error_offset], [sqlit
 PMAINT_OPTIONAL([crypto], [openssl/hmac.h], [crypto], [HMAC], [lazy])
 PMAINT_OPTIONAL([expat], [expat.h], [expat], [XML_ParserCreate], [expat])
 
+dnl The code for Fluss's messages is generated, so the library is no use without its compiler.
+AC_CHECK_PROGS([PROTOC_C], [protoc-c])
+AS_IF([test -z "$PROTOC_C"], [with_protobuf=no])
+PMAINT_OPTIONAL([protobuf], [protobuf-c/protobuf-c.h], [protobuf-c], [protobuf_c_message_unpack], [libprotobuf-c])
+
 AC_ARG_WITH([curl], AS_HELP_STRING([--without-curl], [build without libcurl, and so without S3 and HDFS]))
 AS_IF([test "x$with_curl" != xno && $PKG_CONFIG --atleast-version=7.85 libcurl], [
   DEP_CFLAGS="$DEP_CFLAGS -DPMAINT_HAVE_CURL"

@@ -19,8 +19,9 @@ ADVICE = (
     "paimonmaint is compiled from source. On Debian or Ubuntu it needs:\n"
     "    apt-get install gcc make autoconf pkg-config python3-dev libapr1-dev libjansson-dev \\\n"
     "        libzstd-dev zlib1g-dev libsnappy-dev libxxhash-dev\n"
-    "and for SELECT, backups, S3 and HDFS:\n"
-    "    apt-get install libsqlite3-dev libarchive-dev libcurl4-openssl-dev libssl-dev libexpat1-dev"
+    "and for SELECT, backups, S3, HDFS and Fluss:\n"
+    "    apt-get install libsqlite3-dev libarchive-dev libcurl4-openssl-dev libssl-dev \\\n"
+    "        libexpat1-dev libprotobuf-c-dev protobuf-c-compiler"
 )
 
 

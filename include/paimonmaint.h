@@ -39,6 +39,7 @@
 #include "paimonmaint/erasure.h"
 #include "paimonmaint/expire.h"
 #include "paimonmaint/explain.h"
+#include "paimonmaint/fluss.h"
 #include "paimonmaint/guard.h"
 #include "paimonmaint/health.h"
 #include "paimonmaint/maintain.h"

@@ -14,6 +14,8 @@ $(TIDY_RUNS): tidy/%:
 	@clang-tidy --quiet $* -- -fno-caret-diagnostics \
 		$(if $(filter %.cpp,$*),$(TIDY_CXXFLAGS),$(TEST_FLAGS) $(CLI_CFLAGS))
 
+$(filter tidy/lib/catalog/fluss_%,$(TIDY_RUNS)): $(FLUSS_MESSAGES)
+
 TIDY_CXXFLAGS = -std=c++17 -Iinclude -Iexamples/engine -Itest
 tidy/modules/%: TIDY_CXXFLAGS = $(ARROW_FLAGS)
 $(filter tidy/modules/%,$(TIDY_RUNS)): $(ARROW_FOUND)

@@ -52,6 +52,8 @@ missing_for_build() {
     need libcurl4-openssl-dev pkg-config --exists libcurl
     need libssl-dev has_header openssl/hmac.h
     need libexpat1-dev has_header expat.h
+    need libprotobuf-c-dev has_header protobuf-c/protobuf-c.h
+    need protobuf-c-compiler command -v protoc-c
     need libedit-dev has_header histedit.h
     need check pkg-config --exists check
     need tzdata test -e /usr/share/zoneinfo/Asia/Shanghai

@@ -89,6 +89,11 @@ static pmaint_error *set_pair(pmaint_properties *options, const char *pair)
     return err;
 }
 
+static bool names_a_catalog(const pmaint_arguments *arguments)
+{
+    return text_of(arguments, "warehouse") || text_of(arguments, "catalog_conf");
+}
+
 static pmaint_error *read_catalog_options(target *out, const pmaint_arguments *arguments)
 {
     const char *warehouse = text_of(arguments, "warehouse");
@@ -127,7 +132,7 @@ static pmaint_error *read_name(target *out, const pmaint_arguments *arguments,
         return fail(PMAINT_EINVAL, "--identifier cannot go with --database or --table");
     if (identifier)
         return read_identifier(out, identifier);
-    if (!table && !database && text_of(arguments, "warehouse") && target_defaults_to_all(procedure))
+    if (!table && !database && names_a_catalog(arguments) && target_defaults_to_all(procedure))
         database = "*";
     if (!table && database && takes_many)
         table = "*";
@@ -148,7 +153,8 @@ static pmaint_error *read_storage_options(target *out, const pmaint_arguments *a
 {
     static const char *const NAMING_FLAGS[] = {"warehouse", "database", "table", "identifier",
                                                NULL};
-    static const char *const CATALOG_KEYS[] = {"warehouse", "metastore", "uri", "lock.type", NULL};
+    static const char *const CATALOG_KEYS[] = {
+        "warehouse", "type", "bootstrap.servers", "metastore", "uri", "lock.type", NULL};
 
     for (const char *const *flag = NAMING_FLAGS; *flag; flag++)
         if (text_of(arguments, *flag))
@@ -170,11 +176,8 @@ pmaint_error *target_read(target *out, const pmaint_procedure *procedure,
 {
     if (takes_its_own_warehouse(procedure))
         return NULL;
-    if (procedure->flags & PMAINT_PROCEDURE_NO_TABLE) {
-        bool has_catalog = text_of(arguments, "warehouse") || text_of(arguments, "catalog_conf");
-
-        return has_catalog ? read_catalog_options(out, arguments) : NULL;
-    }
+    if (procedure->flags & PMAINT_PROCEDURE_NO_TABLE)
+        return names_a_catalog(arguments) ? read_catalog_options(out, arguments) : NULL;
     out->path = text_of(arguments, "path");
     if (out->path)
         return read_storage_options(out, arguments);

@@ -8,8 +8,9 @@
  * Opens a catalog. It creates nothing, and contacts nothing yet.
  *
  * @param options Paimon's catalog options; copied. `metastore` picks the kind. The default,
- *                `filesystem`, needs `warehouse`. Storage options, such as `s3.endpoint`, hold for
- *                this catalog alone. Set the context up first: later changes may not reach it.
+ *                `filesystem`, needs `warehouse`. `type=fluss` picks a Fluss cluster instead.
+ *                Storage options, such as `s3.endpoint`, hold for this catalog alone. Set the
+ *                context up first: later changes may not reach it.
  * @return PMAINT_EUNSUPPORTED for a `metastore` that is not registered.
  */
 PMAINT_API pmaint_status pmaint_catalog_open(pmaint_catalog **out, pmaint_context *context,

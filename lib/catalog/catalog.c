@@ -4,6 +4,7 @@
 #include "base/result.h"
 #include "base/wait.h"
 #include "catalog/filesystem.h"
+#include "catalog/fluss_catalog.h"
 #include "catalog/hive_catalog.h"
 #include "io/configured.h"
 
@@ -54,7 +55,8 @@ pmaint_status pmaint_context_register_catalog(pmaint_context *context, const cha
 pmaint_error *pmaint__register_builtin_catalogs(pmaint_context *context)
 {
     PMAINT_TRY(register_type(context, DEFAULT_METASTORE, &pmaint__filesystem_catalog, NULL));
-    return register_type(context, "hive", &pmaint__hive_catalog, NULL);
+    PMAINT_TRY(register_type(context, "hive", &pmaint__hive_catalog, NULL));
+    return register_type(context, PMAINT_FLUSS_TYPE, &pmaint__fluss_catalog, NULL);
 }
 
 static pmaint_error *refuse_metastore(const pmaint_registry *registry, const char *metastore,
@@ -84,15 +86,28 @@ static pmaint_error *check_lock(const pmaint_catalog *catalog, const char *metas
                         lock, metastore);
 }
 
+pmaint_error *pmaint__catalog_kind(const char **out, const pmaint_properties *options)
+{
+    const char *type = pmaint_properties_get(options, "type");
+    const char *metastore = pmaint_properties_get(options, "metastore");
+
+    *out = metastore ? metastore : DEFAULT_METASTORE;
+    if (!type || pmaint__equal_ignoring_case(type, "paimon"))
+        return NULL;
+    *out = PMAINT_FLUSS_TYPE;
+    if (pmaint__equal_ignoring_case(type, PMAINT_FLUSS_TYPE))
+        return NULL;
+    return pmaint__fail(PMAINT_EUNSUPPORTED, "a catalog's 'type' must be 'paimon' or 'fluss'");
+}
+
 static pmaint_error *open_in(pmaint_catalog **out, pmaint_context *context,
                              const pmaint_properties *options, apr_pool_t *pool)
 {
-    const char *metastore = pmaint_properties_get(options, "metastore");
+    const char *metastore;
     pmaint_properties *copy;
     pmaint_catalog *catalog;
 
-    if (!metastore)
-        metastore = DEFAULT_METASTORE;
+    PMAINT_TRY(pmaint__catalog_kind(&metastore, options));
     const pmaint_registered *entry = pmaint__registry_find(&context->catalogs, metastore);
     if (!entry)
         return refuse_metastore(&context->catalogs, metastore, pool);

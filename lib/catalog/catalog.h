@@ -22,6 +22,9 @@ struct pmaint_catalog {
 /* `what` is "database", for instance. */
 pmaint_error *pmaint__refuse_blank_name(const char *name, const char *what);
 
+/* The registered name that the options `type` and `metastore` pick. */
+pmaint_error *pmaint__catalog_kind(const char **out, const pmaint_properties *options);
+
 /* The directory of a table, normalised. `table` has no `$branch_b`. */
 pmaint_error *pmaint__catalog_locate(const char **out, pmaint_catalog *catalog,
                                      const char *database, const char *table, apr_pool_t *pool);

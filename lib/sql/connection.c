@@ -1,6 +1,8 @@
 #include "sql/connection.h"
 #include "base/wait.h"
 
+#include "catalog/catalog.h"
+#include "catalog/fluss_catalog.h"
 #include "paimonmaint/catalog.h"
 #include "paimonmaint/properties.h"
 #include "procedure/names.h"
@@ -127,11 +129,14 @@ pmaint_error *pmaint__connection_add(pmaint_connection *connection, const char *
         return pmaint__fail(PMAINT_EEXIST, "catalog '%s' exists already", name);
     PMAINT_ALLOC(added, 1, connection->pool);
     PMAINT_TRY(pmaint__copy_text(&added->name, name, connection->pool));
-    PMAINT_TRY(pmaint__copy_text(&added->default_database, database ? database : DEFAULT_DATABASE,
-                                 connection->pool));
     if (pmaint_catalog_open(&added->catalog, connection->context, options, &err) != PMAINT_OK)
         return pmaint__wrap(without_secrets(err, options), "catalog '%s'", name);
     PMAINT_TRY(pmaint__pool_own(connection->pool, added->catalog, free_catalog));
+    if (!database)
+        database = added->catalog->type->open == pmaint__fluss_catalog.open
+                       ? PMAINT_FLUSS_DEFAULT_DATABASE
+                       : DEFAULT_DATABASE;
+    PMAINT_TRY(pmaint__copy_text(&added->default_database, database, connection->pool));
     PMAINT_PUSH(&connection->catalogs, connection->pool, added);
     if (!connection->current) {
         connection->current = added;

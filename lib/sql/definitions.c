@@ -1,5 +1,6 @@
 /* ALTER TABLE, CREATE CATALOG and USE. */
 #include "base/properties.h"
+#include "catalog/catalog.h"
 #include "paimonmaint/schema.h"
 #include "paimonmaint/table.h"
 #include "sql/statement.h"
@@ -109,11 +110,9 @@ pmaint_error *pmaint__parse_create_catalog(pmaint_statement *out, pmaint_parser 
     PMAINT_TRY(pmaint__expect(in, "WITH"));
     PMAINT_TRY(pmaint__parse_list(in, parse_set, details));
 
-    const char *type = pmaint_properties_get(details->set, "type");
-    if (type && !pmaint__equal_ignoring_case(type, "paimon"))
-        return pmaint__at_token(
-            where, pmaint__fail(PMAINT_EUNSUPPORTED, "a catalog's 'type' must be 'paimon'"));
-    return NULL;
+    const char *kind;
+    pmaint_error *err = pmaint__catalog_kind(&kind, details->set);
+    return err ? pmaint__at_token(where, err) : NULL;
 }
 
 static pmaint_error *use(pmaint_cursor **out, pmaint_statement *statement, pmaint_call *call)

@@ -1,5 +1,6 @@
 #include "sql/select.h"
 
+#include "catalog/catalog.h"
 #include "sql/engine.h"
 
 #ifdef PMAINT_HAVE_SQLITE
@@ -106,7 +107,8 @@ static pmaint_error *open_rows(pmaint_cursor **out, const pmaint_rewrite *query,
         pmaint_catalog_system_table_open(out, catalog, source->name, call, &err);
         return err;
     }
-    bool is_system = dollar && !pmaint__after_prefix(dollar, "$branch_");
+    bool is_system = dollar && !pmaint__after_prefix(dollar, "$branch_") &&
+                     !pmaint__equal(dollar + 1, catalog->type->name_suffix);
     if (is_system)
         PMAINT_TRY(pmaint__copy(
             &name, (pmaint_bytes){source->name, (size_t)(dollar - source->name)}, pool));

@@ -5,6 +5,7 @@
 #include "table/schemas.h"
 #include "table/search.h"
 
+#define SOME_ROWS "the rows of '%s.%s' cannot be read, since Paimon holds only some of them"
 #define BETWEEN "incremental-between"
 #define BETWEEN_TIMES "incremental-between-timestamp"
 #define MODE "incremental-between-scan-mode"
@@ -185,6 +186,17 @@ static pmaint_error *check_range_hints(const pmaint_properties *hints, const cha
     return NULL;
 }
 
+static pmaint_error *refuse_some_rows(const pmaint_table *table)
+{
+    const pmaint_catalog_link *link = pmaint__named_in(table);
+    const char *suffix = link->type->name_suffix;
+
+    if (!suffix)
+        return pmaint__fail(PMAINT_EUNSUPPORTED, SOME_ROWS, link->database, link->table);
+    return pmaint__fail(PMAINT_EUNSUPPORTED, SOME_ROWS ": for those, read '%s$%s'", link->database,
+                        link->table, link->table, suffix);
+}
+
 pmaint_error *pmaint__open_data_table(pmaint_cursor *cursor, pmaint_run *run,
                                       pmaint_rows_request request, const pmaint_properties *hints)
 {
@@ -193,6 +205,8 @@ pmaint_error *pmaint__open_data_table(pmaint_cursor *cursor, pmaint_run *run,
                                                                       : NULL;
     const pmaint_root *snapshot = NULL;
 
+    if (run->table->catalog.flags & PMAINT_LOCATION_SOME_ROWS)
+        return refuse_some_rows(run->table);
     PMAINT_TRY(check_range_hints(hints, range));
     if (range) {
         PMAINT_TRY_AS(choose_range(&request, run, hints, range), "hint '%s'", range);

@@ -50,6 +50,8 @@ pub const PMAINT_FILEIO_REPORTS_MISSING: u32 = 0x4;
 pub const PMAINT_FILEIO_RIVALS_OVERWRITE: u32 = 0x8;
 pub const PMAINT_FILE_DIRECTORY: u32 = 0x1;
 pub const PMAINT_FILE_LINK: u32 = 0x2;
+pub const PMAINT_FLUSS_LATEST: i32 = -1;
+pub const PMAINT_FLUSS_READABLE: i32 = -2;
 pub const PMAINT_HEALTH_AS_FULL_TEXT: i32 = 1;
 pub const PMAINT_HEALTH_AS_HTML: i32 = 4;
 pub const PMAINT_HEALTH_AS_JSON: i32 = 2;
@@ -953,6 +955,60 @@ unsafe extern "C" {
         out: *mut *mut pmaint_result,
         table: *mut pmaint_table,
         path: *const ::core::ffi::c_char,
+        call: *mut pmaint_call,
+        err: *mut *mut pmaint_error,
+    ) -> pmaint_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct pmaint_fluss {
+    _unused: [u8; 0],
+}
+unsafe extern "C" {
+    pub fn pmaint_fluss_open(
+        out: *mut *mut pmaint_fluss,
+        context: *mut pmaint_context,
+        options: *const pmaint_properties,
+        err: *mut *mut pmaint_error,
+    ) -> pmaint_status;
+}
+unsafe extern "C" {
+    pub fn pmaint_fluss_free(fluss: *mut pmaint_fluss);
+}
+unsafe extern "C" {
+    pub fn pmaint_fluss_list_databases(
+        out: *mut *mut pmaint_result,
+        fluss: *mut pmaint_fluss,
+        call: *mut pmaint_call,
+        err: *mut *mut pmaint_error,
+    ) -> pmaint_status;
+}
+unsafe extern "C" {
+    pub fn pmaint_fluss_list_tables(
+        out: *mut *mut pmaint_result,
+        fluss: *mut pmaint_fluss,
+        database: *const ::core::ffi::c_char,
+        call: *mut pmaint_call,
+        err: *mut *mut pmaint_error,
+    ) -> pmaint_status;
+}
+unsafe extern "C" {
+    pub fn pmaint_fluss_get_schema(
+        out: *mut *mut pmaint_result,
+        fluss: *mut pmaint_fluss,
+        database: *const ::core::ffi::c_char,
+        table: *const ::core::ffi::c_char,
+        call: *mut pmaint_call,
+        err: *mut *mut pmaint_error,
+    ) -> pmaint_status;
+}
+unsafe extern "C" {
+    pub fn pmaint_fluss_get_lake_snapshot(
+        out: *mut *mut pmaint_result,
+        fluss: *mut pmaint_fluss,
+        database: *const ::core::ffi::c_char,
+        table: *const ::core::ffi::c_char,
+        id: i64,
         call: *mut pmaint_call,
         err: *mut *mut pmaint_error,
     ) -> pmaint_status;
