@@ -128,7 +128,7 @@ static pmaint_error *receive_reply(pmaint_socket *connection, const pmaint_fluss
                                    uint32_t first_id)
 {
     pmaint_fluss_exchange farewell = {0}, *its = &farewell;
-    uint8_t kind, *body;
+    uint8_t kind = REPLY, *body;
     const void *decoded;
     uint32_t id = 0;
     size_t size;

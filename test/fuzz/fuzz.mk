@@ -3,6 +3,7 @@
 built_with = $(findstring PMAINT_HAVE_$(1),$(DEP_CFLAGS))
 FUZZ_TARGETS := $(if $(call built_with,ARCHIVE),archive) avro command flink rows sql \
 	$(and $(call built_with,EXPAT),$(call built_with,CRYPTO),storage) table text
+FUZZ_TARGETS += $(if $(call built_with,PROTOBUF),fluss)
 FUZZ_SECONDS ?= 600
 FUZZ_SEED ?= 1
 FUZZ_CC ?= clang
@@ -18,6 +19,7 @@ $(FUZZERS): %: %.o $(FUZZ_OBJECTS) $(STATIC_LIB)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $(if $(filter libfuzzer,$(FUZZ_DRIVER)),-fsanitize=fuzzer) \
 		$(FUZZ_WRAPS:%=-Wl,--wrap=%) $(filter %.o,$^) $(STATIC_LIB) $(LIBS) -o $@
 
+$(FUZZ)/fluss: FUZZ_WRAPS += pmaint__socket_connect pmaint__socket_send pmaint__socket_receive
 $(FUZZ)/command: $(filter-out %/main.o,$(CLI_OBJECTS))
 $(FUZZ)/command: FUZZ_WRAPS += pmaint_context_load_plugin pmaint__zone_load pmaint__zone_local \
 	signals_interrupt_reads editor_open editor_read editor_remember script_run
@@ -27,6 +29,7 @@ WORDS_archive := lib/copy/*
 WORDS_avro := lib/format/avro_* lib/format/manifest*
 WORDS_command := examples/cli/* lib/procedure/* lib/ops/*
 WORDS_flink := lib/flink/*
+WORDS_fluss := lib/catalog/fluss_*
 WORDS_rows := lib/rows/type* lib/format/data_type* lib/format/column*
 WORDS_sql := lib/sql/* lib/procedure/* lib/ops/* lib/systables/*
 WORDS_storage := lib/io/s3* lib/io/h* lib/io/webhdfs*

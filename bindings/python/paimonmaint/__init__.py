@@ -25,6 +25,7 @@ from ._errors import (
 )
 from ._ffi import lib as _lib
 from ._fileio import FileIO
+from ._fluss import Fluss
 from ._managers import Branches, Consumers, Schemas, Snapshots, Tags
 from ._result import Result
 from ._table import Table
@@ -45,6 +46,7 @@ __all__ = [
     "Cursor",
     "Error",
     "FileIO",
+    "Fluss",
     "FrozenError",
     "InvalidError",
     "NotFoundError",

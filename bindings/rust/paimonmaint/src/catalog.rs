@@ -106,7 +106,7 @@ impl Catalog {
     }
 }
 
-fn names(report: &Report, column: &str) -> Vec<String> {
+pub(crate) fn names(report: &Report, column: &str) -> Vec<String> {
     report.rows().filter_map(|row| row.text(column)).map(String::from).collect()
 }
 

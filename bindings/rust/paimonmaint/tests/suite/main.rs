@@ -2,6 +2,7 @@
 
 mod callbacks;
 mod file_io;
+mod fluss;
 mod operations;
 mod rows;
 mod store;

@@ -1,0 +1,85 @@
+"""Lake tables by their Fluss names, from the command line."""
+
+import signal
+import subprocess
+import sys
+
+import pytest
+from support import CHECKOUT, COMMAND, FAILED, KEEP_ONE, USAGE, paimonmaint
+
+sys.path.append(str(CHECKOUT / "test/servers"))
+
+from fluss_stand_in import HELLO, SNAPSHOT, fluss_stand_in  # noqa: F401
+
+SASL = "client.security.sasl"
+
+
+def conf(*pairs):
+    return [word for pair in pairs for word in ("--catalog_conf", pair)]
+
+
+def login(password):
+    return conf(
+        "client.security.protocol=SASL", f"{SASL}.username=admin", f"{SASL}.password={password}"
+    )
+
+
+@pytest.fixture
+def fluss(fluss_stand_in, orders):  # noqa: F811
+    """The stand-in, through which `orders` is now named."""
+    fluss_stand_in.flags = conf("type=fluss", f"bootstrap.servers={fluss_stand_in.address}")
+    orders.flags = (*fluss_stand_in.flags, "--database", "db", "--table", "t$lake")
+    if "no protobuf-c" in orders.run("rollback_to", "--version", 1, status=FAILED).stderr:
+        pytest.skip("this build has no protobuf-c")
+    return fluss_stand_in
+
+
+def test_expiry_needs_no_warehouse_and_names_fluss(orders, fluss):
+    assert "Fluss union reads" in orders.run("expire_snapshots", *KEEP_ONE).stdout
+    assert orders.snapshot_ids() == [17, 18, 19, 20]
+    orders.refuses("rollback_to", "--version", 17, status=FAILED, saying=["Fluss tiering"])
+
+
+def test_a_look_at_every_table_needs_only_the_catalog(fluss):
+    run = paimonmaint("health", *fluss.flags, "--format", "json", status=None)
+    assert run.totals["tables"] == 1
+
+
+def test_sql_reads_the_lake(fluss):
+    query = "SELECT count(*) AS n FROM db.`t$lake$snapshots`"
+    assert paimonmaint("sql", *fluss.flags, "--format", "json", query).rows == [{"n": 20}]
+
+
+def test_a_path_cannot_go_with_fluss(orders, fluss):
+    run = paimonmaint("expire_snapshots", "--path", orders.path, *fluss.flags, status=USAGE)
+    assert "--path cannot go with --catalog_conf type" in run.stderr
+
+
+def test_a_silent_fluss_stops_the_run(orders, fluss):
+    fluss.silent_at = SNAPSHOT
+    flags = *KEEP_ONE, *conf("client.request-timeout=300ms")
+    orders.refuses("expire_snapshots", *flags, status=FAILED, saying=[fluss.address, "300 ms"])
+
+
+@pytest.mark.parametrize("request_key", [HELLO, SNAPSHOT])
+def test_ctrl_c_ends_the_wait(orders, fluss, request_key):
+    fluss.silent_at, before = request_key, orders.state()
+    patience = conf("client.connect-timeout=1h", "client.request-timeout=1h")
+    words = [COMMAND, "expire_snapshots", *orders.flags, *patience]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
+        assert fluss.is_waited_for.wait(30)
+        run.send_signal(signal.SIGINT)
+        assert "cancelled" in run.communicate(timeout=30)[1]
+    assert (run.returncode, orders.state()) == (FAILED, before)
+
+
+def test_the_password_is_neither_shown_nor_audited(orders, fluss, tmp_path):
+    trail = tmp_path / "trail"
+    runs = [
+        orders.run("expire_snapshots", *login("hunter2"), "--audit_log", trail),
+        orders.run("expire_snapshots", *login("hunter3"), status=FAILED),
+        paimonmaint("sql", *fluss.flags, *login("hunter2"), "SELECT * FROM sys.catalog_options"),
+    ]
+    written = [path.read_text() for path in trail.rglob("*") if path.is_file()]
+    assert written and "cannot log in as 'admin'" in runs[1].stderr and SASL in runs[2].stdout
+    assert "hunter" not in "".join(written + [run.stdout + run.stderr for run in runs])
