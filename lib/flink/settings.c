@@ -104,7 +104,9 @@ pmaint_error *pmaint__job_read_settings(pmaint_job *job)
     /* Flink's default is streaming, in which a compaction never ends. */
     PMAINT_TRY(pmaint__properties_set(job->configuration, "execution.runtime-mode", "BATCH"));
     PMAINT_TRY(read_options(job, current ? current->options : NULL));
-    PMAINT_TRY(read_options(job, job->catalog));
+    /* A referral's options come from a server, which must not choose the cluster or the jar. */
+    if (!job->run || !job->run->table->catalog.referrer)
+        PMAINT_TRY(read_options(job, job->catalog));
 
     prefer(&job->address, given->address);
     prefer(&job->jar, given->jar);
