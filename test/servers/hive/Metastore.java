@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.metastore.HiveMetaStore;
+import org.apache.hadoop.hive.metastore.api.SkewedInfo;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.apache.hadoop.hive.metastore.conf.MetastoreConf;
 import org.apache.hadoop.hive.metastore.conf.MetastoreConf.ConfVars;
@@ -40,6 +41,10 @@ public final class Metastore {
     private static final ObjectMapper JSON =
             new ObjectMapper()
                     .registerModule(new SimpleModule().addSerializer(TBase.class, new AsThrift()));
+
+    static {
+        JSON.configOverride(SkewedInfo.class).setIsIgnoredType(true); // Its map has lists for keys.
+    }
 
     private final Configuration settings = MetastoreConf.newMetastoreConf();
     private final int port;

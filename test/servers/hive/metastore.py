@@ -3,17 +3,26 @@
 import json
 import os
 import subprocess
+import threading
 
 from flink_cluster import eventually, free_ports
 from harness import BUILD
 
 JARS = BUILD / "hive"
+SERIALIZERS = (
+    "org.apache.hadoop.hive.ql.io.orc.OrcSerde",
+    "org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe",
+    "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe",
+    "org.apache.paimon.hive.PaimonSerDe",
+)
 SETTINGS = {
     "javax.jdo.option.ConnectionURL": "jdbc:derby:memory:metastore;create=true",
     "datanucleus.schema.autoCreateAll": "true",
     "metastore.schema.verification": "false",
     "metastore.expression.proxy": "org.apache.hadoop.hive.metastore.DefaultPartitionExpressionProxy",
     "metastore.task.threads.always": "org.apache.hadoop.hive.metastore.txn.AcidHouseKeeperService",
+    # As if the server had these classes, which a migration has it ask for a table's columns.
+    "metastore.serdes.using.metastore.for.schema": ",".join(SERIALIZERS),
     "metastore.server.min.threads": "4",
 }
 WAITING, ACQUIRED = 2, 1
@@ -47,6 +56,7 @@ class Metastore:
         self.uri = f"thrift://127.0.0.1:{self.port}"
         self.warehouse = home / "warehouse"
         self._log = home / "log"
+        self._turn = threading.Lock()
         settings = SETTINGS | {"metastore.warehouse.dir": f"file:{self.warehouse}"}
         properties = "".join(
             f"<property><name>{key}</name><value>{value}</value></property>"
@@ -80,8 +90,9 @@ class Metastore:
 
     def __getattr__(self, method):
         def call(*arguments):
-            print(json.dumps([method, *arguments]), file=self._process.stdin, flush=True)
-            line = self._process.stdout.readline()
+            with self._turn:
+                print(json.dumps([method, *arguments]), file=self._process.stdin, flush=True)
+                line = self._process.stdout.readline()
             assert line, f"the metastore has ended: {self._log.read_text()[-4000:]}"
             reply = json.loads(line)
             if "error" in reply:
@@ -94,6 +105,11 @@ class Metastore:
         """The state of each lock in a database, the oldest first."""
         found = self.show_locks({"dbname": database}).get("locks", [])
         return [lock["state"] for lock in sorted(found, key=lambda lock: lock["lockid"])]
+
+    def take_lock(self, database, table):
+        """As Java's commit asks for it. Returns its id."""
+        wanted = {"type": "EXCLUSIVE", "level": "TABLE", "dbname": database, "tablename": table}
+        return self.lock({"component": [wanted], "user": "test", "hostname": "here"})["lockid"]
 
     def close(self):
         self._process.kill()
