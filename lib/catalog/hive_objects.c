@@ -86,8 +86,8 @@ static void put_capabilities(pmaint_thrift_writer *to, int id)
     pmaint__thrift_end_struct(to);
 }
 
-pmaint_error *pmaint__hive_get_table(const pmaint_thrift **out, pmaint_hive *hive,
-                                     const char *database, const char *name, apr_pool_t *pool)
+pmaint_error *pmaint__hive_get_any_table(const pmaint_thrift **out, pmaint_hive *hive,
+                                         const char *database, const char *name, apr_pool_t *pool)
 {
     static const pmaint_hive_method GET = {"get_table_req", PMAINT_THRIFT_STRUCT, .absent_id = 2};
     pmaint_thrift_writer arguments = {pool};
@@ -113,6 +113,13 @@ pmaint_error *pmaint__hive_get_table(const pmaint_thrift **out, pmaint_hive *hiv
     if (!sound_text(pmaint__thrift_field(*out, PMAINT_HIVE_TABLE_NAME)) ||
         !sound_text(pmaint__thrift_field(*out, PMAINT_HIVE_TABLE_DATABASE)))
         return pmaint__fail(PMAINT_EIO, "%s: its reply holds no table", pmaint__hive_label(hive));
+    return NULL;
+}
+
+pmaint_error *pmaint__hive_get_table(const pmaint_thrift **out, pmaint_hive *hive,
+                                     const char *database, const char *name, apr_pool_t *pool)
+{
+    PMAINT_TRY(pmaint__hive_get_any_table(out, hive, database, name, pool));
     if (!pmaint__hive_is_paimon(*out))
         return pmaint__fail(PMAINT_EUNSUPPORTED, "'%s.%s' in %s is not a Paimon table", database,
                             name, pmaint__hive_label(hive));
@@ -147,8 +154,8 @@ static pmaint_error *add_name(pmaint_strings *names, pmaint_hive *hive, const pm
     return NULL;
 }
 
-static pmaint_error *get_names(pmaint_strings *out, pmaint_hive *hive, const char *method,
-                               const pmaint_thrift_writer *arguments)
+pmaint_error *pmaint__hive_get_names(pmaint_strings *out, pmaint_hive *hive, const char *method,
+                                     const pmaint_thrift_writer *arguments)
 {
     const pmaint_thrift *list;
 
@@ -162,7 +169,7 @@ static pmaint_error *get_names(pmaint_strings *out, pmaint_hive *hive, const cha
 
 pmaint_error *pmaint__hive_database_names(pmaint_strings *out, pmaint_hive *hive, apr_pool_t *pool)
 {
-    return get_names(out, hive, "get_all_databases", &(pmaint_thrift_writer){pool});
+    return pmaint__hive_get_names(out, hive, "get_all_databases", &(pmaint_thrift_writer){pool});
 }
 
 static pmaint_error *get_tables(const pmaint_thrift **first, pmaint_hive *hive,
@@ -184,19 +191,26 @@ static pmaint_error *get_tables(const pmaint_thrift **first, pmaint_hive *hive,
     return NULL;
 }
 
+pmaint_error *pmaint__hive_all_table_names(pmaint_strings *out, pmaint_hive *hive,
+                                           const char *database, apr_pool_t *pool)
+{
+    pmaint_thrift_writer arguments = {pool};
+    const pmaint_thrift *found;
+
+    PMAINT_TRY(put_database(&arguments, 1, database));
+    PMAINT_TRY(pmaint__hive_get_names(out, hive, "get_all_tables", &arguments));
+    return out->count ? NULL : pmaint__hive_get_database(&found, hive, database, pool);
+}
+
 pmaint_error *pmaint__hive_table_names(pmaint_strings *out, pmaint_hive *hive, const char *database,
                                        apr_pool_t *pool)
 {
-    pmaint_thrift_writer arguments = {pool};
     const pmaint_thrift *found;
     pmaint_strings all;
     apr_pool_t *iter;
 
     *out = (pmaint_strings){0};
-    PMAINT_TRY(put_database(&arguments, 1, database));
-    PMAINT_TRY(get_names(&all, hive, "get_all_tables", &arguments));
-    if (!all.count)
-        return pmaint__hive_get_database(&found, hive, database, pool);
+    PMAINT_TRY(pmaint__hive_all_table_names(&all, hive, database, pool));
     PMAINT_TRY(pmaint__pool_create(&iter, pool));
     for (size_t done = 0; done < all.count; done += TABLES_A_CALL) {
         apr_pool_clear(iter);

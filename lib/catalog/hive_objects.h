@@ -52,6 +52,9 @@ pmaint_error *pmaint__hive_database_location(const char **out, const pmaint_thri
 pmaint_error *pmaint__hive_get_database(const pmaint_thrift **out, pmaint_hive *hive,
                                         const char *name, apr_pool_t *pool);
 
+pmaint_error *pmaint__hive_get_any_table(const pmaint_thrift **out, pmaint_hive *hive,
+                                         const char *database, const char *name, apr_pool_t *pool);
+
 /* PMAINT_EUNSUPPORTED if the table is not Paimon's. */
 pmaint_error *pmaint__hive_get_table(const pmaint_thrift **out, pmaint_hive *hive,
                                      const char *database, const char *name, apr_pool_t *pool);
@@ -61,6 +64,12 @@ pmaint_error *pmaint__hive_get_table_at(const pmaint_thrift **out, pmaint_hive *
                                         const char *database, const char *name, const char *path,
                                         apr_pool_t *pool);
 
+/* Calls a method that gives a list of names. They live in the pool of the arguments. */
+pmaint_error *pmaint__hive_get_names(pmaint_strings *out, pmaint_hive *hive, const char *method,
+                                     const pmaint_thrift_writer *arguments);
+
+pmaint_error *pmaint__hive_all_table_names(pmaint_strings *out, pmaint_hive *hive,
+                                           const char *database, apr_pool_t *pool);
 pmaint_error *pmaint__hive_database_names(pmaint_strings *out, pmaint_hive *hive, apr_pool_t *pool);
 
 /* Of Paimon's tables only. */

@@ -309,7 +309,7 @@ static const pmaint_flink_action ACTIONS[] = {
      "not_matched_by_source_delete_condition",
      merge_into},
     {&pmaint__migrate_database_procedure, LOCAL | DELETES | OPTIONS,
-     "source_type,database,parallelism", NULL, pmaint__guard_migration},
+     "source_type,database,parallelism", NULL, pmaint__guard_migration, pmaint__confirm_migration},
     {&pmaint__migrate_table_procedure, LOCAL | DELETES | OPTIONS, "source_type,table,parallelism",
      migrate_table, pmaint__guard_migration},
     {&pmaint__rescale_procedure, EXPIRES, "bucket_num,scan_parallelism,sink_parallelism", rescale},

@@ -250,6 +250,12 @@ static pmaint_error *prepare(pmaint_job *job, pmaint_table *table)
     return job->address ? NULL : pmaint__fail_without_cluster(job);
 }
 
+static pmaint_error *execute(pmaint_job *job)
+{
+    PMAINT_TRY(pmaint__job_execute(job));
+    return job->action->confirm ? job->action->confirm(job) : NULL;
+}
+
 pmaint_status pmaint__run_on_flink(pmaint_result **out, pmaint_table *table,
                                    const pmaint_arguments *arguments, pmaint_call *call,
                                    void *payload, pmaint_error **err)
@@ -271,7 +277,7 @@ pmaint_status pmaint__run_on_flink(pmaint_result **out, pmaint_table *table,
         return pmaint__return(failure, err);
     failure = prepare(&job, table);
     if (!failure && !call->dry_run)
-        failure = pmaint__job_execute(&job);
+        failure = execute(&job);
     if (failure && !pmaint_value_text(pmaint_result_total(job.result, "job_id")))
         pmaint_result_free(job.result);
     else

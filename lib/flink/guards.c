@@ -198,5 +198,6 @@ pmaint_error *pmaint__guard_clone(pmaint_job *job)
 
 pmaint_error *pmaint__guard_migration(pmaint_job *job)
 {
-    return guard_source(job);
+    PMAINT_TRY(guard_source(job));
+    return pmaint__check_migration(job);
 }

@@ -33,6 +33,8 @@ typedef struct pmaint_flink_action {
     pmaint_error *(*translate)(pmaint_job *job);
     /* For an action without a table: refuses it if one of those that it would touch is frozen. */
     pmaint_error *(*guard)(pmaint_job *job);
+    /* Optional. Fails if a job that has finished did not do all its work. */
+    pmaint_error *(*confirm)(pmaint_job *job);
 } pmaint_flink_action;
 
 struct pmaint_job {
@@ -55,6 +57,9 @@ struct pmaint_job {
     bool spares_snapshots;  /* Java's expiry is turned off, for the sake of a lake table. */
     bool has_wall_time;     /* A word is a time that Java reads in the cluster's zone. */
     char id[PMAINT_JOB_ID_SIZE];
+
+    pmaint_catalog *hive;   /* Of a migration, if we can open it. */
+    pmaint_strings sources; /* The names of the tables that it should migrate. */
 };
 
 /* job.c */
@@ -99,6 +104,10 @@ pmaint_error *pmaint__guard_migration(pmaint_job *job);
 /* lake_guards.c. `run` is on a table that the job would touch. */
 pmaint_error *pmaint__guard_lake(pmaint_job *job, const pmaint_run *run);
 pmaint_error *pmaint__guard_lake_target(pmaint_job *job, const pmaint_run *run);
+
+/* migration.c: refuses one that would lose a file; and sees that all of a database has moved. */
+pmaint_error *pmaint__check_migration(pmaint_job *job);
+pmaint_error *pmaint__confirm_migration(pmaint_job *job);
 
 /* cluster.c: submits the job, at most once, and waits for its end. Sets `job_id` and `state`. */
 pmaint_error *pmaint__job_execute(pmaint_job *job);
