@@ -5,6 +5,7 @@
 #include "base/wait.h"
 #include "catalog/filesystem.h"
 #include "catalog/fluss_catalog.h"
+#include "catalog/fluss_settings.h"
 #include "catalog/hive_catalog.h"
 #include "io/configured.h"
 
@@ -92,6 +93,10 @@ pmaint_error *pmaint__catalog_kind(const char **out, const pmaint_properties *op
     const char *metastore = pmaint_properties_get(options, "metastore");
 
     *out = metastore ? metastore : DEFAULT_METASTORE;
+    if (!type && !metastore && !pmaint_properties_get(options, "warehouse") &&
+        pmaint_properties_get(options, PMAINT_FLUSS_SERVERS))
+        return pmaint__fail(PMAINT_EINVAL,
+                            "'" PMAINT_FLUSS_SERVERS "' needs the option type=fluss");
     if (!type || pmaint__equal_ignoring_case(type, "paimon"))
         return NULL;
     *out = PMAINT_FLUSS_TYPE;

@@ -1,6 +1,7 @@
 #include "catalog/fluss_catalog.h"
 
 #include "base/utf8.h"
+#include "catalog/catalog.h"
 #include "catalog/fluss_pins.h"
 #include "catalog/fluss_settings.h"
 
@@ -148,6 +149,7 @@ static pmaint_error *visit_location(const cluster *fluss, pmaint_fluss_name name
                                 name.table[stem.size] ? 0 : PMAINT_LOCATION_SOME_ROWS};
 
     PMAINT_TRY(pmaint__copy(&name.table, stem, pool));
+    PMAINT_TRY(pmaint__refuse_blank_name(name.table, "table"));
     PMAINT_TRY(refer(&location, fluss, name, pool));
     return found(&location, payload);
 }

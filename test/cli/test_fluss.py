@@ -55,6 +55,11 @@ def test_a_path_cannot_go_with_fluss(orders, fluss):
     assert "--path cannot go with --catalog_conf type" in run.stderr
 
 
+def test_servers_without_the_type_are_explained(fluss):
+    run = paimonmaint("health", *conf(f"bootstrap.servers={fluss.address}"), status=USAGE)
+    assert "type=fluss" in run.stderr
+
+
 def test_a_silent_fluss_stops_the_run(orders, fluss):
     fluss.silent_at = SNAPSHOT
     flags = *KEEP_ONE, *conf("client.request-timeout=300ms")

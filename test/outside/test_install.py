@@ -164,6 +164,7 @@ def test_it_builds_with_every_optional_dependency_off(tarball_source, tmp_path, 
         ("check_table", "--path", "s3://bucket/table"),
         ("backup_table", "--path", orders.path, "--archive", tmp_path / "backup.tar"),
         ("expire_snapshots", "--path", copy("codec_xz", "xz").path, "--retain_min", 1),
+        ("sql", "--catalog_conf", "type=fluss", "SHOW DATABASES"),
         ("sql", "--warehouse", orders.warehouse, "SELECT count(*) FROM db.`t$snapshots`"),
     ]:
         said = run(bare.command, *words, "--format", "json", status=1)

@@ -197,6 +197,7 @@ START_TEST(a_table_without_a_paimon_lake_is_explained)
     ASSERT_FAILS(try_table(&table, server, "", "ice"), PMAINT_EUNSUPPORTED, "format 'iceberg'");
     ASSERT_FAILS(try_table(&table, server, "", "missing$lake"), PMAINT_ENOTFOUND,
                  "cannot find table 'db.missing'");
+    ASSERT_FAILS(try_table(&table, server, "", "$lake"), PMAINT_EINVAL, "blank");
 }
 END_TEST
 
