@@ -4,6 +4,7 @@ FLINK_BUILD := $(BUILD)/flink
 
 # The release of Paimon's connector for each release of Flink.
 PAIMON_FOR_FLINK_2.2.0 := 2.1.0
+PAIMON_FOR_FLINK_1.20.1 := 1.3.1
 
 # One release of Flink, for flink_cluster.py. It waits for the harness's jars, since two runs of
 # Maven must not fill its cache at once.

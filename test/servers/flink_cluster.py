@@ -32,6 +32,7 @@ HOSTS = (
     *("rest.address", "rest.bind-address", "jobmanager.rpc.address", "jobmanager.bind-host"),
     *("taskmanager.host", "taskmanager.bind-host"),
 )
+OPENS = [f"--add-opens=java.base/java.{name}=ALL-UNNAMED" for name in ("util", "lang", "nio")]
 MAINS = {
     "jobmanager": "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint",
     "taskmanager": "org.apache.flink.runtime.taskexecutor.TaskManagerRunner",
@@ -97,10 +98,7 @@ class FlinkCluster:
             return subprocess.Popen(
                 [
                     *("java", "-Xmx768m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"),
-                    *(
-                        f"--add-opens=java.base/java.{name}=ALL-UNNAMED"
-                        for name in ("util", "lang")
-                    ),
+                    *OPENS,
                     f"-Dlog4j.configurationFile={self.home}/log4j2.properties",
                     "-Duser.timezone=UTC",
                     *("-cp", ":".join(map(str, jars)), MAINS[role], "--configDir", self.home),
