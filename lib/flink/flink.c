@@ -208,6 +208,10 @@ static pmaint_error *find_catalog_options(pmaint_job *job)
     const pmaint_catalog *current = job->arguments->catalog;
     bool names_its_own = false;
 
+    /* Java gets the catalog that the table lies in, such as the lake of Fluss. */
+    if (job->run && job->run->table->catalog.referrer)
+        return pmaint__properties_create(&job->catalog, job->run->table->catalog.options,
+                                         job->pool);
     for (const pmaint_parameter *own = job->action->procedure->parameters; own && own->name; own++)
         names_its_own |= pmaint__equal(own->name, "catalog_conf");
     if (names_its_own || !current)

@@ -3,6 +3,8 @@
 #include "base/calendar.h"
 #include "base/utf8.h"
 #include "base/zone.h"
+#include "catalog/catalog.h"
+#include "catalog/fluss_catalog.h"
 #include "flink/secrets.h"
 #include "io/path.h"
 #include "net/url.h"
@@ -100,7 +102,14 @@ pmaint_error *pmaint__job_add_catalog(pmaint_job *job, const char *flag,
     const char *metastore = pmaint_properties_get(options, "metastore");
     /* The warehouse of a REST catalog is a name. */
     bool has_paths = !metastore || !pmaint__equal_ignoring_case(metastore, "rest");
+    const char *kind;
 
+    PMAINT_TRY(pmaint__catalog_kind(&kind, options));
+    if (pmaint__equal(kind, PMAINT_FLUSS_TYPE))
+        return pmaint__fail(
+            PMAINT_EINVAL,
+            "on Flink, %s cannot open a catalog of Fluss: give the warehouse of its lake instead",
+            job->action->procedure->name);
     for (size_t i = 0; i < pmaint_properties_count(options); i++) {
         const char *key = pmaint_properties_key(options, i);
         const char *value = pmaint_properties_value(options, i);
