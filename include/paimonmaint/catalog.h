@@ -28,4 +28,22 @@ PMAINT_API pmaint_status pmaint_catalog_list_tables(pmaint_result **out, pmaint_
                                                     const char *database, pmaint_call *call,
                                                     pmaint_error **err);
 
+/**
+ * Brings a metastore in step with the files: registers the databases, tables and partitions that it
+ * lacks, updates columns and options, and takes partitions that no branch has off its list.
+ *
+ * It changes no file, and never gives a name that is taken to another table. Each change is a row
+ * (see result.h) of the kind `database`, `table` or `partition`. A table that fails is a `failed`
+ * row and stops no other; the first failure is returned. The totals are `tables` and
+ * `failed_tables`.
+ *
+ * @param database NULL for every database of the catalog's `warehouse`, or without one, of the
+ *                 metastore.
+ * @param table    NULL for every table of the database.
+ * @return PMAINT_EUNSUPPORTED for a catalog that registers nothing, such as `filesystem`.
+ */
+PMAINT_API pmaint_status pmaint_catalog_repair(pmaint_result **out, pmaint_catalog *catalog,
+                                               const char *database, const char *table,
+                                               pmaint_call *call, pmaint_error **err);
+
 #endif

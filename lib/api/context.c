@@ -40,6 +40,7 @@ static const pmaint_procedure *const PROCEDURES[] = {
     &pmaint__rename_branch_procedure,
     &pmaint__rename_tag_procedure,
     &pmaint__repair_earliest_snapshot_procedure,
+    &pmaint__repair_procedure,
     &pmaint__replace_tag_procedure,
     &pmaint__reset_consumer_procedure,
     &pmaint__restore_table_procedure,

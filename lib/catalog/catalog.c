@@ -29,6 +29,10 @@ static pmaint_error *check_members(const pmaint_catalog_type *type)
     PMAINT_NEED(type->locate);
     if (!type->lock != !type->unlock)
         return pmaint__fail(PMAINT_EINVAL, "a catalog type has both lock and unlock, or neither");
+    if (!type->locate_database != !type->register_table ||
+        !type->register_database != !type->register_table)
+        return pmaint__fail(PMAINT_EINVAL, "a catalog type has all of locate_database, "
+                                           "register_database and register_table, or none");
     return NULL;
 }
 

@@ -94,10 +94,15 @@ static pmaint_error *folder_of(const char **out, const char *directory, const ch
     return pmaint__path_join(out, directory, folder, pool);
 }
 
+pmaint_error *pmaint__database_in(const char **out, const char *root, const char *database,
+                                  apr_pool_t *pool)
+{
+    return folder_of(out, root, "database", database, DATABASE_SUFFIX, pool);
+}
+
 static pmaint_error *database_path(const char **out, const request *call)
 {
-    return folder_of(out, call->home->path, "database", call->database, DATABASE_SUFFIX,
-                     call->pool);
+    return pmaint__database_in(out, call->home->path, call->database, call->pool);
 }
 
 static pmaint_error *database_names(pmaint_strings *out, const request *call)
@@ -110,6 +115,12 @@ static pmaint_error *database_names(pmaint_strings *out, const request *call)
     if (!exists)
         return pmaint__fail(PMAINT_ENOTFOUND, "warehouse '%s' does not exist", call->home->path);
     return NULL;
+}
+
+pmaint_error *pmaint__databases_in(pmaint_strings *out, pmaint_context *context, const char *root,
+                                   apr_pool_t *pool)
+{
+    return database_names(out, &(request){&(warehouse){pool, context, root}, .pool = pool});
 }
 
 static pmaint_error *missing_database(const request *call)
@@ -147,6 +158,37 @@ static pmaint_error *note_schema(const char *name, const pmaint_file_info *info,
     return NULL;
 }
 
+static pmaint_error *keep_tables(pmaint_strings *folders, const request *call, const char *database)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < folders->count; i++) {
+        const char *schemas;
+        bool has_schema = false;
+
+        PMAINT_TRY(
+            pmaint__format(&schemas, call->pool, "%s/%s/schema", database, folders->items[i]));
+        PMAINT_TRY(pmaint__list(call->home->context, schemas, note_schema, &has_schema));
+        if (has_schema)
+            folders->items[kept++] = folders->items[i];
+    }
+    folders->count = kept;
+    return NULL;
+}
+
+pmaint_error *pmaint__tables_in(pmaint_strings *out, pmaint_context *context, const char *directory,
+                                const char *only, apr_pool_t *pool)
+{
+    const request call = {&(warehouse){pool, context}, .pool = pool};
+
+    *out = (pmaint_strings){0};
+    if (!only)
+        PMAINT_TRY(list_folders(out, &call, directory, ""));
+    else if (pmaint__path_is_segment(pmaint__bytes(only)))
+        PMAINT_PUSH(out, pool, only);
+    return keep_tables(out, &call, directory);
+}
+
 static pmaint_error *visit_databases(const request *call)
 {
     pmaint_strings names;
@@ -164,15 +206,9 @@ static pmaint_error *visit_tables(const request *call)
 
     PMAINT_TRY(database_path(&database, call));
     PMAINT_TRY(table_folders(&names, call, database));
-    for (size_t i = 0; i < names.count; i++) {
-        const char *schemas;
-        bool has_schema = false;
-
-        PMAINT_TRY(pmaint__format(&schemas, call->pool, "%s/%s/schema", database, names.items[i]));
-        PMAINT_TRY(pmaint__list(call->home->context, schemas, note_schema, &has_schema));
-        if (has_schema)
-            PMAINT_TRY(call->visit(names.items[i], call->payload));
-    }
+    PMAINT_TRY(keep_tables(&names, call, database));
+    for (size_t i = 0; i < names.count; i++)
+        PMAINT_TRY(call->visit(names.items[i], call->payload));
     return NULL;
 }
 
@@ -266,6 +302,11 @@ pmaint_error *pmaint__catalog_can_place(const pmaint_catalog *catalog)
 {
     if (catalog->type->locate == filesystem_locate)
         return NULL;
+    if (catalog->type->register_table)
+        return pmaint__fail(PMAINT_EUNSUPPORTED,
+                            "only a file-system catalog can take a new table: write it to the same "
+                            "warehouse without the option 'metastore', and then register it with "
+                            "`repair --identifier <database>.<table>` and that option");
     return pmaint__fail(PMAINT_EUNSUPPORTED,
                         "only a file-system catalog can take a new table: write it to the "
                         "warehouse's directory, and then register it in the metastore");

@@ -3,6 +3,7 @@
 #include "catalog/hive_lock.h"
 #include "catalog/hive_objects.h"
 #include "catalog/hive_partitions.h"
+#include "catalog/hive_register.h"
 
 /* One call on the catalog. Each has a pool of its own, since any thread may make one. */
 typedef struct request {
@@ -12,6 +13,7 @@ typedef struct request {
     pmaint_name_fn visit;
     void *payload;
     pmaint_location_fn found;
+    const char *path;
     apr_pool_t *pool;
 } request;
 
@@ -48,6 +50,22 @@ static pmaint_error *visit_location(const request *call)
     return call->found(&location, call->payload);
 }
 
+static pmaint_error *visit_directory(const request *call)
+{
+    const pmaint_thrift *database;
+    const char *path;
+
+    PMAINT_TRY(pmaint__hive_get_database(&database, call->hive, call->database, call->pool));
+    PMAINT_TRY_AS(pmaint__hive_database_location(&path, database), "database '%s' in %s",
+                  call->database, pmaint__hive_label(call->hive));
+    return call->visit(path, call->payload);
+}
+
+static pmaint_error *create_database(const request *call)
+{
+    return pmaint__hive_register_database(call->hive, call->database, call->path, call->pool);
+}
+
 static pmaint_error *hive_list_databases(void *self, pmaint_name_fn visit, void *payload)
 {
     return serve(visit_names, (request){self, NULL, NULL, visit, payload});
@@ -63,6 +81,17 @@ static pmaint_error *hive_locate(void *self, const char *database, const char *t
                                  pmaint_location_fn found, void *payload)
 {
     return serve(visit_location, (request){self, database, table, NULL, payload, found});
+}
+
+static pmaint_error *hive_locate_database(void *self, const char *database, pmaint_name_fn found,
+                                          void *payload)
+{
+    return serve(visit_directory, (request){self, database, NULL, found, payload});
+}
+
+static pmaint_error *hive_register_database(void *self, const char *database, const char *path)
+{
+    return serve(create_database, (request){self, database, .path = path});
 }
 
 static pmaint_error *hive_open(void **self, pmaint_context *context,
@@ -99,4 +128,8 @@ const pmaint_catalog_type pmaint__hive_catalog = {
     .unlock = pmaint__hive_unlock,
     .confirm_lock = pmaint__hive_confirm_lock,
     .partitions_changed = pmaint__hive_partitions_changed,
+    .locate_database = hive_locate_database,
+    .register_database = hive_register_database,
+    .register_table = pmaint__hive_register_table,
+    .list_partitions = pmaint__hive_list_partitions,
 };

@@ -135,7 +135,7 @@ pmaint_error *pmaint__hive_get_table_at(const pmaint_thrift **out, pmaint_hive *
     PMAINT_TRY(pmaint__hive_get_table(out, hive, database, name, pool));
     PMAINT_TRY(pmaint__hive_table_location(&location, *out));
     PMAINT_TRY(pmaint__path_from_table(&location, pmaint__bytes(location), pool));
-    if (!pmaint__equal(location, path))
+    if (!pmaint__same_place(location, path))
         return pmaint__fail(PMAINT_EREFUSED, "'%s.%s' in %s is the table at '%s', not at '%s'",
                             database, name, pmaint__hive_label(hive), location, path);
     return NULL;

@@ -1,5 +1,7 @@
 #include "catalog/hive_partitions.h"
 
+#include <stdlib.h>
+
 #include "base/map.h"
 #include "catalog/hive_objects.h"
 #include "format/options.h"
@@ -49,6 +51,44 @@ pmaint_error *pmaint__hive_partition_name(const char **out, const pmaint_propert
         PMAINT_TRY(append_escaped(&name, pmaint_properties_value(values, i), pool));
     }
     *out = pmaint__buffer_text(&name);
+    return NULL;
+}
+
+/* Takes the text up to one of `ends`, and that character. */
+static pmaint_error *take_unescaped(const char **out, const char **at, const char *ends,
+                                    apr_pool_t *pool)
+{
+    pmaint_buffer text = {0};
+
+    for (; **at && !strchr(ends, **at); ++*at) {
+        char c = **at;
+
+        if (c == '%' && strspn(*at + 1, "0123456789ABCDEFabcdef") >= 2) {
+            c = (char)strtol((char[]){(*at)[1], (*at)[2], 0}, NULL, 16);
+            *at += 2;
+        }
+        if (!c)
+            return pmaint__fail(PMAINT_ECORRUPT, "a partition's name holds a NUL");
+        PMAINT_TRY(pmaint__append(&text, (pmaint_bytes){&c, 1}, pool));
+    }
+    *at += **at != 0;
+    *out = pmaint__buffer_text(&text);
+    return NULL;
+}
+
+pmaint_error *pmaint__hive_partition_parse(pmaint_properties **out, const char *name,
+                                           apr_pool_t *pool)
+{
+    const char *key, *value;
+
+    PMAINT_TRY(pmaint__properties_create(out, NULL, pool));
+    do {
+        PMAINT_TRY(take_unescaped(&key, &name, "=", pool));
+        PMAINT_TRY(take_unescaped(&value, &name, "/", pool));
+        if (!*key || !*value || pmaint_properties_get(*out, key))
+            return pmaint__fail(PMAINT_ECORRUPT, "a partition's name is not of the form k=v/k=v");
+        PMAINT_TRY(pmaint__properties_set(*out, key, value));
+    } while (*name);
     return NULL;
 }
 
@@ -223,6 +263,43 @@ pmaint_error *pmaint__hive_partitions_changed(void *self, const pmaint_catalog_t
         err = send_all(&list, drop_batch, dropped, dropped_count);
     if (!err)
         err = send_all(&list, add_batch, added, added_count);
+    apr_pool_destroy(list.pool);
+    return err;
+}
+
+static pmaint_error *visit_partitions(listing *list, pmaint_partition_fn visit, void *payload)
+{
+    static const pmaint_hive_method GET = {"get_partition_names", PMAINT_THRIFT_LIST};
+    enum { LIMIT = 3, NO_LIMIT = -1 };
+    pmaint_thrift_writer arguments = {list->pool};
+    const pmaint_thrift *names;
+    apr_pool_t *iter;
+
+    PMAINT_TRY(fetch_entry(list));
+    put_table(&arguments, 1, list);
+    pmaint__thrift_put_integer(&arguments, LIMIT, PMAINT_THRIFT_I16, NO_LIMIT);
+    PMAINT_TRY(pmaint__hive_call(&names, list->hive, &GET, &arguments));
+    PMAINT_TRY(pmaint__pool_create(&iter, list->pool));
+    for (const pmaint_thrift *at = pmaint__thrift_items(names); at; at = at->next) {
+        const char *name = pmaint__thrift_text(at);
+        pmaint_properties *values;
+
+        apr_pool_clear(iter);
+        PMAINT_TRY_AS(pmaint__hive_partition_parse(&values, name ? name : "", iter), "%s",
+                      pmaint__hive_label(list->hive));
+        PMAINT_TRY(check_keys(list, values));
+        PMAINT_TRY(visit(values, payload));
+    }
+    return NULL;
+}
+
+pmaint_error *pmaint__hive_list_partitions(void *self, const pmaint_catalog_table *table,
+                                           pmaint_partition_fn visit, void *payload)
+{
+    listing list = {self, table};
+
+    PMAINT_TRY(pmaint__pool_create(&list.pool, NULL));
+    pmaint_error *err = visit_partitions(&list, visit, payload);
     apr_pool_destroy(list.pool);
     return err;
 }

@@ -6,15 +6,25 @@
 #define OUT_OF_STEP \
     "the table is changed, but the catalog's partitions are not; `repair` mends them"
 
-typedef PMAINT_VECTOR(const pmaint_properties *) partition_list;
+/* Partitions as a catalog lists them, where a null and a blank value are one. */
+typedef struct listing {
+    const pmaint_run *run;
+    pmaint_partition_list all;
+    pmaint_strings names;
+    pmaint_map by_name;
+} listing;
 
-static bool must_tell(const pmaint_run *run)
+static bool is_listed(const pmaint_run *run)
 {
     const pmaint_catalog_type *catalog = run->table->catalog.type;
 
-    return catalog && catalog->partitions_changed && !run->call->dry_run &&
-           run->partitioning.keys.count &&
+    return catalog && catalog->partitions_changed && run->partitioning.keys.count &&
            pmaint__option_is(run->options, PMAINT_PARTITIONS_ARE_LISTED, "true");
+}
+
+static bool must_tell(const pmaint_run *run)
+{
+    return is_listed(run) && !run->call->dry_run;
 }
 
 static pmaint_error *add_live_once(pmaint_partition_set *live, pmaint_run *run, const char *branch)
@@ -61,52 +71,129 @@ static pmaint_error *live_anywhere(pmaint_partition_set *out, pmaint_run *run)
     return NULL;
 }
 
-static pmaint_error *describe(partition_list *list, const pmaint_run *run, pmaint_bytes partition)
+static pmaint_error *enlist(listing *list, pmaint_properties *values)
+{
+    apr_pool_t *pool = list->run->pool;
+    const char *name;
+
+    PMAINT_TRY(pmaint__directory_of_values(&name, values, pool));
+    if (pmaint__map_get(&list->by_name, pmaint__bytes(name)))
+        return NULL;
+    PMAINT_PUSH(&list->all, pool, values);
+    PMAINT_PUSH(&list->names, pool, name);
+    return pmaint__map_put(&list->by_name, pmaint__bytes(name), values, pool);
+}
+
+static pmaint_error *describe(listing *out, const pmaint_run *run, const pmaint_partition_set *set)
 {
     pmaint_properties *values;
 
-    PMAINT_TRY(pmaint__partition_listed_values(&values, &run->partitioning, partition, run->pool));
-    PMAINT_PUSH(list, run->pool, values);
+    *out = (listing){run};
+    for (size_t i = 0; i < set->all.count; i++) {
+        PMAINT_TRY(pmaint__partition_listed_values(&values, &run->partitioning, set->all.items[i],
+                                                   run->pool));
+        PMAINT_TRY(enlist(out, values));
+    }
     return NULL;
 }
 
-/* With `dropped`, which notes them, those that no branch has are taken off the list. */
-static pmaint_error *tell(pmaint_partition_set *dropped, pmaint_run *run,
-                          const pmaint_partition_set *changed)
+static pmaint_error *list_live(listing *out, pmaint_run *run)
+{
+    pmaint_partition_set live;
+
+    PMAINT_TRY(live_anywhere(&live, run));
+    return describe(out, run, &live);
+}
+
+/* Those of `some` that `others` has, or those that it lacks. */
+static pmaint_error *pick(pmaint_partition_list *out, const listing *some, const listing *others,
+                          bool is_shared)
+{
+    *out = (pmaint_partition_list){0};
+    for (size_t i = 0; i < some->all.count; i++)
+        if (!!pmaint__map_get(&others->by_name, pmaint__bytes(some->names.items[i])) == is_shared)
+            PMAINT_PUSH(out, some->run->pool, some->all.items[i]);
+    return NULL;
+}
+
+static pmaint_error *tell(pmaint_run *run, const pmaint_partition_drift *drift)
 {
     const pmaint_catalog_link *catalog = &run->table->catalog;
     const pmaint_catalog_table table = pmaint__catalog_table(run, catalog);
-    partition_list to_add = {0}, to_drop = {0};
-    pmaint_partition_set live;
 
-    if (!changed->all.count)
+    if (!drift->missing.count && !drift->stale.count)
         return NULL;
-    PMAINT_TRY(live_anywhere(&live, run));
-    for (size_t i = 0; i < changed->all.count; i++) {
-        pmaint_bytes partition = changed->all.items[i];
+    return catalog->type->partitions_changed(catalog->self, &table, drift->missing.items,
+                                             drift->missing.count, drift->stale.items,
+                                             drift->stale.count);
+}
 
-        if (pmaint__partition_set_has(&live, partition)) {
-            PMAINT_TRY(describe(&to_add, run, partition));
-        } else if (dropped) {
-            PMAINT_TRY(describe(&to_drop, run, partition));
-            PMAINT_TRY(pmaint__partition_set_add(dropped, partition, run->pool));
-        }
-    }
-    if (!to_add.count && !to_drop.count)
+/* A catalog may spell the keys in another case. */
+static pmaint_error *enlist_copy(const pmaint_properties *partition, void *payload)
+{
+    listing *list = payload;
+    const pmaint_fields *keys = &list->run->partitioning.keys;
+    pmaint_properties *values;
+
+    if (pmaint_properties_count(partition) != keys->count)
+        return pmaint__fail(PMAINT_EIO, "the catalog lists a partition with other keys");
+    PMAINT_TRY(pmaint__properties_create(&values, NULL, list->run->pool));
+    for (size_t i = 0; i < keys->count; i++)
+        PMAINT_TRY(pmaint__properties_set(values, keys->items[i].name,
+                                          pmaint_properties_value(partition, i)));
+    return enlist(list, values);
+}
+
+pmaint_error *pmaint__mend_partition_drift(pmaint_run *run, const pmaint_partition_drift *drift)
+{
+    pmaint_partition_drift refilled = {0};
+    listing dropped = {run}, live;
+
+    PMAINT_TRY(tell(run, drift));
+    if (!drift->stale.count)
         return NULL;
-    return catalog->type->partitions_changed(catalog->self, &table, to_add.items, to_add.count,
-                                             to_drop.items, to_drop.count);
+    /* A writer may have filled one again just before it came off the list. */
+    for (size_t i = 0; i < drift->stale.count; i++)
+        PMAINT_TRY(enlist_copy(drift->stale.items[i], &dropped));
+    PMAINT_TRY(list_live(&live, run));
+    PMAINT_TRY(pick(&refilled.missing, &dropped, &live, true));
+    return tell(run, &refilled);
+}
+
+/* The list is read first, so that a partition which a writer adds meanwhile does not look stale. */
+pmaint_error *pmaint__find_partition_drift(pmaint_partition_drift *out, pmaint_run *run,
+                                           bool is_registered)
+{
+    const pmaint_catalog_link *catalog = &run->table->catalog;
+    const pmaint_catalog_table table = pmaint__catalog_table(run, catalog);
+    listing listed = {run}, live;
+
+    *out = (pmaint_partition_drift){0};
+    if (!is_listed(run) || !catalog->type->list_partitions)
+        return NULL;
+    if (is_registered)
+        PMAINT_TRY(catalog->type->list_partitions(catalog->self, &table, enlist_copy, &listed));
+    PMAINT_TRY(list_live(&live, run));
+    PMAINT_TRY(pick(&out->missing, &live, &listed, false));
+    return pick(&out->stale, &listed, &live, false);
+}
+
+static pmaint_error *relist(pmaint_run *run, const pmaint_partition_set *changed)
+{
+    pmaint_partition_drift drift;
+    listing touched, live;
+
+    PMAINT_TRY(describe(&touched, run, changed));
+    PMAINT_TRY(list_live(&live, run));
+    PMAINT_TRY(pick(&drift.missing, &touched, &live, true));
+    PMAINT_TRY(pick(&drift.stale, &touched, &live, false));
+    return pmaint__mend_partition_drift(run, &drift);
 }
 
 pmaint_error *pmaint__relist_partitions(pmaint_run *run, const pmaint_partition_set *changed)
 {
-    pmaint_partition_set dropped = {0};
-
-    if (!must_tell(run))
-        return NULL;
-    PMAINT_TRY_AS(tell(&dropped, run, changed), OUT_OF_STEP);
-    /* A writer may have filled one again just before it came off the list. */
-    PMAINT_TRY_AS(tell(NULL, run, &dropped), OUT_OF_STEP);
+    if (must_tell(run) && changed->all.count)
+        PMAINT_TRY_AS(relist(run, changed), OUT_OF_STEP);
     return NULL;
 }
 

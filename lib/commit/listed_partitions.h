@@ -17,4 +17,16 @@ pmaint_error *pmaint__with_partitions_relisted(pmaint_run *run,
                                                pmaint_error *(*change)(pmaint_run *, void *),
                                                void *payload);
 
+typedef PMAINT_VECTOR(const pmaint_properties *) pmaint_partition_list;
+
+/* How the catalog's list differs from the files. */
+typedef struct pmaint_partition_drift {
+    pmaint_partition_list missing, stale;
+} pmaint_partition_drift;
+
+/* Without `is_registered` the catalog is not asked, and lists nothing. */
+pmaint_error *pmaint__find_partition_drift(pmaint_partition_drift *out, pmaint_run *run,
+                                           bool is_registered);
+pmaint_error *pmaint__mend_partition_drift(pmaint_run *run, const pmaint_partition_drift *drift);
+
 #endif

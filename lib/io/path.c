@@ -233,3 +233,17 @@ pmaint_bytes pmaint__checksum_owner(const char *name)
         return (pmaint_bytes){0};
     return (pmaint_bytes){name + 1, size - marks};
 }
+
+static bool adds_authority(const char *full, const char *bare)
+{
+    size_t scheme = pmaint__path_scheme_length(bare), start = scheme + strlen("://");
+
+    return scheme && pmaint__after_prefix(bare + scheme, ":///") &&
+           strncmp(full, bare, start) == 0 &&
+           pmaint__equal(strchr(full + start, '/'), bare + start);
+}
+
+bool pmaint__same_place(const char *a, const char *b)
+{
+    return pmaint__equal(a, b) || adds_authority(a, b) || adds_authority(b, a);
+}

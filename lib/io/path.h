@@ -26,6 +26,10 @@ pmaint_bytes pmaint__path_parent(pmaint_bytes path);
 /* The rest of `path` below `directory`, matching whole segments; NULL if it is not below it. */
 const char *pmaint__path_below(const char *path, const char *directory);
 
+/* Whether two normalised paths are equal, but for a default authority: `hdfs:///w`, `hdfs://nn/w`.
+ */
+bool pmaint__same_place(const char *a, const char *b);
+
 /* The length of the scheme that `text` starts with, up to its colon; 0 if there is none. */
 size_t pmaint__path_scheme_length(const char *text);
 

@@ -36,6 +36,7 @@ extern const pmaint_procedure pmaint__remove_unexisting_manifests_procedure;
 extern const pmaint_procedure pmaint__rename_branch_procedure;
 extern const pmaint_procedure pmaint__rename_tag_procedure;
 extern const pmaint_procedure pmaint__repair_earliest_snapshot_procedure;
+extern const pmaint_procedure pmaint__repair_procedure;
 extern const pmaint_procedure pmaint__replace_tag_procedure;
 extern const pmaint_procedure pmaint__reset_consumer_procedure;
 extern const pmaint_procedure pmaint__restore_table_procedure;

@@ -180,7 +180,7 @@ static pmaint_error *job_finished(shaping *job)
 static const shape SHAPES[] = {
     {"clear_consumers,create_branch,create_tag,delete_branch,delete_tag,drop_partition,"
      "fast_forward,mark_partition_done,merge_branch,purge_files,remove_unexisting_manifests,"
-     "rename_branch,replace_tag,reset_consumer,trigger_tag_automatic_creation",
+     "rename_branch,repair,replace_tag,reset_consumer,trigger_tag_automatic_creation",
      message,
      {"Success"}},
     {"compact_manifest", manifests_compacted},
@@ -222,7 +222,7 @@ static const shape *shape_of(const pmaint_procedure *procedure, const pmaint_res
 
     if (pmaint_result_total(result, "cluster") && pmaint_result_total(result, "job_id"))
         return &ON_FLINK;
-    if (procedure->flags & PMAINT_PROCEDURE_NO_TABLE)
+    if ((procedure->flags & PMAINT_PROCEDURE_NO_TABLE) && !pmaint__equal(procedure->name, "repair"))
         return NULL;
     if (!pmaint_result_total(result, "dry_run") && !pmaint_result_total(result, "failed_tables"))
         return NULL;

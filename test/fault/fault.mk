@@ -2,7 +2,7 @@
 FAULT := $(BUILD)/test/fault
 TRIAL_TESTS := $(FAULT)/storage_test $(FAULT)/memory_test $(FAULT)/process_test
 FAULT_TESTS := $(TRIAL_TESTS) $(FAULT)/threads_test
-SCENARIO_OBJECTS := $(FAULT)/scenarios.o $(FAULT)/job.o
+SCENARIO_OBJECTS := $(FAULT)/scenarios.o $(FAULT)/job.o $(FAULT)/forgetful.o
 TRIAL_OBJECTS := $(FAULT)/trial.o $(FAULT)/image.o $(FAULT)/allocator.o
 TEST_OBJECTS += $(SCENARIO_OBJECTS) $(TRIAL_OBJECTS) $(FAULT_TESTS:=.o)
 TRIPWIRE := $(FAULT)/tripwire.so

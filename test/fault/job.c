@@ -124,6 +124,8 @@ static pmaint_error *run(answer *out, handles *own, const job *work, pmaint_cont
 {
     API(pmaint_properties_new, &own->options);
     API(pmaint_properties_set, own->options, "warehouse", work->warehouse);
+    if (pmaint__equal(work->names[0], "repair"))
+        API(pmaint_properties_set, own->options, "metastore", FORGETFUL_CATALOG);
     return work->values[0] ? run_script(out, own, work->values[0], context, call)
                            : run_procedure(out, own, work, context, call);
 }

@@ -155,6 +155,15 @@ FIXTURE(codec_xz)
 FIXTURE(codec_zstandard)
 FIXTURE(deletion_vectors)
 
+static test_table *unregistered(bool on_disk)
+{
+    test_table *table = rich(on_disk);
+
+    table_alter(table, POLICY ",metastore.partitioned-table=true");
+    ASSERT_OK(register_forgetful_catalog(test_context()));
+    return table;
+}
+
 #define ON(table, procedure, ...)       \
     {                                   \
         procedure " on " #table, table, \
@@ -245,6 +254,7 @@ const scenario SCENARIOS[] = {
     ON_FLINK("rescale", "bucket_num=2"),
     ON_FLINK("rewrite_file_index", "partition=dt=" OLD),
 
+    READ(unregistered, "repair", NULL),
     READ(rich, "check_erasure", "snapshot=2"),
     READ(rich, "check_table", NULL),
     READ(lacking_a_manifest, "check_table", NULL),

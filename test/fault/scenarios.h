@@ -28,6 +28,11 @@ extern const int SCENARIO_COUNT;
 /* The directory that holds the table and all else that a scenario touches. */
 const char *warehouse_of(const test_table *table);
 
+/* The catalog of `repair`. It accepts all that it is told and keeps nothing, so any run has work.
+ */
+#define FORGETFUL_CATALOG "forgetful"
+pmaint_error *register_forgetful_catalog(pmaint_context *context);
+
 /* A scenario on one table, with those filled in. */
 typedef struct job {
     const char *warehouse;

@@ -89,8 +89,10 @@ END_TEST
 
 static bool has_scenario(const pmaint_procedure *procedure)
 {
+    /* A job on Flink changes the files itself, and `repair` changes only a metastore. */
     bool changes = (procedure->flags & (PMAINT_PROCEDURE_CHANGES | PMAINT_PROCEDURE_DELETES)) &&
-                   procedure->run != pmaint__run_on_flink;
+                   procedure->run != pmaint__run_on_flink &&
+                   !pmaint__equal(procedure->name, "repair");
 
     for (int i = 0; i < SCENARIO_COUNT; i++)
         if (pmaint__equal(SCENARIOS[i].words[0], procedure->name) &&

@@ -80,7 +80,7 @@ static void *make_context(void *slot)
 {
     pmaint_context **context = slot;
 
-    if (pmaint_context_new(context, NULL) != PMAINT_OK)
+    if (pmaint_context_new(context, NULL) != PMAINT_OK || register_forgetful_catalog(*context))
         abort();
     pmaint_context_set_threads(*context, THREADS_A_STEP);
     if ((context - contexts) % 2)

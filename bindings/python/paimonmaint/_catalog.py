@@ -106,6 +106,13 @@ class Catalog(Resource):
 
         return made.wait_for(start)
 
+    def repair(
+        self, database: str | None = None, table: str | None = None, **call: Unpack[CallOptions]
+    ) -> Result:
+        """Registers a table, a database or everything in the metastore, from the files."""
+        names = encode_optional(database), encode_optional(table)
+        return Call(call).run(lib.pmaint_catalog_repair, self._handle, *names)
+
     def restore_table(
         self,
         database: str,

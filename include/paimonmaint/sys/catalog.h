@@ -12,6 +12,13 @@
 /** More rows of this name live outside the Paimon table, so reading its rows is refused. */
 #define PMAINT_LOCATION_SOME_ROWS 0x2u
 
+/** For `register_table`: change nothing, and give the outcome that it would have. */
+#define PMAINT_REGISTER_DRY_RUN 0x1u
+
+#define PMAINT_ENTRY_UNCHANGED 0 /**< The catalog's entry agrees with the table's files. */
+#define PMAINT_ENTRY_CREATED 1   /**< The catalog had no table of that name. */
+#define PMAINT_ENTRY_UPDATED 2   /**< It had this table, with other columns or options. */
+
 /** Where a table is: give either `path`, or the three members after it. */
 typedef struct pmaint_location {
     uint32_t struct_size; /**< sizeof this struct, as the host compiles it. */
@@ -38,10 +45,11 @@ typedef struct pmaint_catalog_table {
     pmaint_table *table;              /**< Only for reading, and on the calling thread. */
 } pmaint_catalog_table;
 
-/* These three copy what they are given. Return an error of theirs as it is. */
+/* These copy what they are given. Return an error of theirs as it is. */
 typedef pmaint_error *(*pmaint_name_fn)(const char *name, void *payload);
 typedef pmaint_error *(*pmaint_location_fn)(const pmaint_location *location, void *payload);
 typedef pmaint_error *(*pmaint_pin_fn)(int64_t snapshot_id, const char *holder, void *payload);
+typedef pmaint_error *(*pmaint_partition_fn)(const pmaint_properties *partition, void *payload);
 
 typedef struct pmaint_catalog_type {
     uint32_t struct_size; /**< sizeof this struct, as the host compiles it. */
@@ -91,6 +99,26 @@ typedef struct pmaint_catalog_type {
 
     /** Optional. A word that may follow a name, such as `lake` for `t$lake`. It is not copied. */
     const char *name_suffix;
+
+    /**
+     * Optional, all three or none: what pmaint_catalog_repair() needs. `locate_database` calls
+     * `found` with the directory of a database's tables, or fails with PMAINT_ENOTFOUND.
+     * `register_table` makes or updates a table's entry from the text of its newest schema file,
+     * and sets a PMAINT_ENTRY_* outcome; in a dry run, its database may not exist yet. It must
+     * fail if the name is another table's, and the service must touch no file.
+     */
+    pmaint_error *(*locate_database)(void *self, const char *database, pmaint_name_fn found,
+                                     void *payload);
+    pmaint_error *(*register_database)(void *self, const char *database, const char *path);
+    pmaint_error *(*register_table)(void *self, const pmaint_catalog_table *table,
+                                    const char *schema, uint32_t flags, int32_t *outcome);
+
+    /**
+     * Optional, beside `partitions_changed`: visits the partitions that the catalog lists, in the
+     * same form. Without it, a repair leaves partitions alone.
+     */
+    pmaint_error *(*list_partitions)(void *self, const pmaint_catalog_table *table,
+                                     pmaint_partition_fn visit, void *payload);
 } pmaint_catalog_type;
 
 /** Serves the catalog option `metastore=<name>` with `type`, which is copied. */

@@ -29,6 +29,9 @@ pub const PMAINT_EINVAL: i32 = 1;
 pub const PMAINT_EIO: i32 = 4;
 pub const PMAINT_ENOMEM: i32 = 7;
 pub const PMAINT_ENOTFOUND: i32 = 2;
+pub const PMAINT_ENTRY_CREATED: i32 = 1;
+pub const PMAINT_ENTRY_UNCHANGED: i32 = 0;
+pub const PMAINT_ENTRY_UPDATED: i32 = 2;
 pub const PMAINT_ERASURE_DELETED_AT: u32 = 0x1;
 pub const PMAINT_EREFUSED: i32 = 10;
 pub const PMAINT_EUNSUPPORTED: i32 = 6;
@@ -96,6 +99,7 @@ pub const PMAINT_PROCEDURE_MANY_TABLES: u32 = 0x10;
 pub const PMAINT_PROCEDURE_NO_TABLE: u32 = 0x20;
 pub const PMAINT_PROCEDURE_REWRITES_STATE: u32 = 0x8;
 pub const PMAINT_PROCEDURE_SWEEPS: u32 = 0x4;
+pub const PMAINT_REGISTER_DRY_RUN: u32 = 0x1;
 pub const PMAINT_REMOVE_DURABLY: u32 = 0x1;
 pub const PMAINT_REPAIR_FORCE: u32 = 0x2000000;
 pub const PMAINT_REPAIR_INCLUDE_DAMAGED: u32 = 0x1000000;
@@ -660,6 +664,16 @@ unsafe extern "C" {
         out: *mut *mut pmaint_result,
         catalog: *mut pmaint_catalog,
         database: *const ::core::ffi::c_char,
+        call: *mut pmaint_call,
+        err: *mut *mut pmaint_error,
+    ) -> pmaint_status;
+}
+unsafe extern "C" {
+    pub fn pmaint_catalog_repair(
+        out: *mut *mut pmaint_result,
+        catalog: *mut pmaint_catalog,
+        database: *const ::core::ffi::c_char,
+        table: *const ::core::ffi::c_char,
         call: *mut pmaint_call,
         err: *mut *mut pmaint_error,
     ) -> pmaint_status;
@@ -1835,6 +1849,12 @@ pub type pmaint_pin_fn = ::std::option::Option<
         payload: *mut ::core::ffi::c_void,
     ) -> *mut pmaint_error,
 >;
+pub type pmaint_partition_fn = ::std::option::Option<
+    unsafe extern "C" fn(
+        partition: *const pmaint_properties,
+        payload: *mut ::core::ffi::c_void,
+    ) -> *mut pmaint_error,
+>;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct pmaint_catalog_type {
@@ -1910,6 +1930,38 @@ pub struct pmaint_catalog_type {
         ) -> *mut pmaint_error,
     >,
     pub name_suffix: *const ::core::ffi::c_char,
+    pub locate_database: ::std::option::Option<
+        unsafe extern "C" fn(
+            self_: *mut ::core::ffi::c_void,
+            database: *const ::core::ffi::c_char,
+            found: pmaint_name_fn,
+            payload: *mut ::core::ffi::c_void,
+        ) -> *mut pmaint_error,
+    >,
+    pub register_database: ::std::option::Option<
+        unsafe extern "C" fn(
+            self_: *mut ::core::ffi::c_void,
+            database: *const ::core::ffi::c_char,
+            path: *const ::core::ffi::c_char,
+        ) -> *mut pmaint_error,
+    >,
+    pub register_table: ::std::option::Option<
+        unsafe extern "C" fn(
+            self_: *mut ::core::ffi::c_void,
+            table: *const pmaint_catalog_table,
+            schema: *const ::core::ffi::c_char,
+            flags: u32,
+            outcome: *mut i32,
+        ) -> *mut pmaint_error,
+    >,
+    pub list_partitions: ::std::option::Option<
+        unsafe extern "C" fn(
+            self_: *mut ::core::ffi::c_void,
+            table: *const pmaint_catalog_table,
+            visit: pmaint_partition_fn,
+            payload: *mut ::core::ffi::c_void,
+        ) -> *mut pmaint_error,
+    >,
 }
 impl Default for pmaint_catalog_type {
     fn default() -> Self {

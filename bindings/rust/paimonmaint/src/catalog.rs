@@ -92,6 +92,19 @@ impl Catalog {
         Ok(Table::new(handle, self.0.clone()))
     }
 
+    /// Registers a table, a database or, with no name, everything in the metastore, from the files.
+    pub fn repair(&self, database: Option<&str>, table: Option<&str>, call: &Call) -> Result<Report> {
+        let (mut scratch, call) = (Scratch::default(), LiveCall::new(call)?);
+        let (database, table) = (scratch.optional_text(database)?, scratch.optional_text(table)?);
+
+        // SAFETY: As above.
+        unsafe {
+            call.report(|out, err| {
+                sys::pmaint_catalog_repair(out, self.raw(), database, table, call.raw(), err)
+            })
+        }
+    }
+
     /// Reads `sys.<name>`: `tables`, `partitions`, `all_table_options` or `catalog_options`.
     pub fn system_table(&self, name: &str, call: &Call) -> Result<Cursor<'_>> {
         let mut scratch = Scratch::default();
