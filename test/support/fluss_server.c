@@ -171,11 +171,10 @@ static int64_t pick_snapshot(const fluss_script *script, const message *body)
 static int tell_snapshot(message *out, fluss_server *server, const message *body)
 {
     int64_t id = pick_snapshot(&server->script, body);
-    int earlier = server->snapshot_requests++;
 
     if (!id)
         return 53;
-    put_number(out, 1, server->script.remade_after && earlier >= server->script.remade_after);
+    put_number(out, 1, server->script.is_remade ? server->snapshot_rounds : 0);
     put_number(out, 2, id);
     for (int bucket = 1; bucket >= 0; bucket--) {
         message end = {0};

@@ -35,7 +35,7 @@ typedef struct fluss_script {
     uint64_t on_record;       /* A bit for each id below 64 that is answered when asked for. */
     int64_t also_on_record;
     bool is_version_0_8;
-    int remade_after; /* The table's id changes after this many requests for snapshots. */
+    bool is_remade; /* The table has a new id at each round of requests. */
     const char *password;
     const char *properties; /* More of a lake table's, each as `,"key":"value"`. */
     int unoffered;          /* A request's key. */
@@ -51,7 +51,6 @@ typedef struct fluss_server {
     fluss_script script;
     char address[32];
     atomic_int connections;
-    atomic_int snapshot_requests;
     atomic_int
         snapshot_rounds;   /* Those that came together count once, and are answered backwards. */
     atomic_int candidates; /* For the fault. */

@@ -45,7 +45,9 @@ static pmaint_error *expire_through(pmaint_result **out, const fluss_server *ser
     pmaint_expire_options options = keeping(1);
     pmaint_table *table;
 
-    PMAINT_TRY(try_table(&table, server, "client.request-timeout=500ms", name));
+    PMAINT_TRY(try_table(&table, server,
+                         server->script.fault == FLUSS_SILENT ? "client.request-timeout=500ms" : "",
+                         name));
 
     pmaint_error *err = ERROR_OF(pmaint_expire_snapshots(out, table, &options, NULL, &test_error));
     test_keep(*out);
@@ -142,10 +144,10 @@ START_TEST(answers_about_two_tables_of_one_name_are_not_mixed)
     test_table *table = lake_table(VECTORS, 6);
     pmaint_result *result;
 
-    /* The second attempt hears of the new table alone. */
-    ASSERT_OK(expire_through(
-        &result, FLUSS(.latest = 5, .readable = 5, .also_on_record = 3, .remade_after = 2), "t"));
-    ck_assert_str_eq(model_snapshots(table), "3 4 5 6");
+    ASSERT_FAILS(
+        expire_through(&result, FLUSS(.latest = 5, .also_on_record = 3, .is_remade = true), "t"),
+        PMAINT_ECONFLICT, "'db.t' was dropped and made again");
+    ck_assert_str_eq(model_snapshots(table), "1 2 3 4 5 6");
 }
 END_TEST
 

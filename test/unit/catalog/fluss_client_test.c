@@ -19,7 +19,7 @@ static pmaint_error *try_open(pmaint_fluss **out, const char *servers, const cha
 
 #ifdef PMAINT_HAVE_PROTOBUF
 
-#define IMPATIENT "client.connect-timeout=150ms,client.request-timeout=150ms"
+#define IMPATIENT "client.connect-timeout=400ms,client.request-timeout=400ms"
 #define PATIENT "client.connect-timeout=1h,client.request-timeout=1h"
 #define SASL "client.security.protocol=sasl,client.security.sasl."
 #define LOGIN SASL "username=admin,client.security.sasl.password="
@@ -136,9 +136,9 @@ static const struct {
     const char *words;
 } FAULTS[] = {
     {{.fault = FLUSS_DOWN}, "cannot connect"},
-    {{.fault = FLUSS_SILENT}, "no reply came within 150 ms"},
-    {{.fault = FLUSS_SILENT, .at = FLUSS_LIST_DATABASES}, "no reply came within 150 ms"},
-    {{.fault = FLUSS_TRICKLES}, "reply came within 150 ms"},
+    {{.fault = FLUSS_SILENT}, "no reply came within 400 ms"},
+    {{.fault = FLUSS_SILENT, .at = FLUSS_LIST_DATABASES}, "no reply came within 400 ms"},
+    {{.fault = FLUSS_TRICKLES}, "reply came within 400 ms"},
     {{.fault = FLUSS_HANGS_UP}, "closed the connection without a reply"},
     {{.fault = FLUSS_CUTS_OFF}, "cut off"},
     {{.fault = FLUSS_CUTS_OFF, .at = FLUSS_LIST_DATABASES}, "cut off after 19 bytes"},
@@ -179,7 +179,7 @@ START_TEST(the_next_address_takes_over_and_stays_in_use)
     fluss_server *faulty = fluss_serve(FAULTS[_i].script), *sound = FLUSS(0);
     pmaint_fluss *fluss =
         connect_to(test_format("%s%s %s", faulty->address, _i % 2 ? "," : ";", sound->address),
-                   "client.connect-timeout=500ms,client.request-timeout=500ms");
+                   patience_for(FAULTS[_i].script.fault));
 
     ASSERT_OK(try_list(fluss, NULL));
     ASSERT_OK(try_list(fluss, NULL));
@@ -216,6 +216,44 @@ START_TEST(a_long_text_is_cut_and_a_bad_name_or_description_is_refused)
                  test_format("%s: its reply has the bad name 'a?b'", misnamed));
     ASSERT_FAILS(try_schema(&result, connect_to(confused, ""), "t"), PMAINT_EIO,
                  test_format("%s: its description of the table is garbled", confused));
+}
+END_TEST
+
+typedef struct asker {
+    pmaint_fluss *fluss;
+    int64_t id;
+    int right_answers;
+    pthread_t thread;
+} asker;
+
+static void *ask_often(void *payload)
+{
+    asker *self = payload;
+
+    for (int i = 0; i < 50; i++) {
+        pmaint_result *result;
+
+        pmaint_fluss_get_lake_snapshot(&result, self->fluss, "db", "t", self->id, NULL, NULL);
+        self->right_answers +=
+            pmaint_value_integer(pmaint_result_total(result, "snapshot_id")) == self->id;
+        pmaint_result_free(result);
+    }
+    return NULL;
+}
+
+START_TEST(threads_that_share_a_connection_each_get_their_own_answer)
+{
+    pmaint_fluss *fluss = connect_to(FLUSS(.on_record = UINT64_MAX)->address, "");
+    asker askers[4];
+
+    for (size_t i = 0; i < PMAINT_COUNT(askers); i++) {
+        askers[i] = (asker){fluss, (int64_t)i + 1};
+        ck_assert_int_eq(pthread_create(&askers[i].thread, NULL, ask_often, &askers[i]), 0);
+    }
+    for (size_t i = 0; i < PMAINT_COUNT(askers); i++) {
+        pthread_join(askers[i].thread, NULL);
+        ck_assert_int_eq(askers[i].right_answers, 50);
+    }
 }
 END_TEST
 
@@ -302,6 +340,7 @@ void test_suite(TCase *tests)
                         PMAINT_COUNT(FAULTS));
     tcase_add_test(tests, every_address_that_failed_is_named);
     tcase_add_test(tests, a_long_text_is_cut_and_a_bad_name_or_description_is_refused);
+    tcase_add_test(tests, threads_that_share_a_connection_each_get_their_own_answer);
     tcase_add_test(tests, cancellation_ends_a_wait_and_tries_no_other_address);
     tcase_add_test(tests, a_login_is_made_and_its_failure_never_shows_the_password);
     tcase_add_test(tests, bad_options_are_refused_by_name);
