@@ -189,6 +189,8 @@ pmaint_error *pmaint__thrift_read(pmaint_thrift_message *out, pmaint_thrift_sour
     if (size > MAX_METHOD_SIZE)
         return pmaint__fail(PMAINT_ECORRUPT, "its reply names a method of %" PRId64 " bytes", size);
     PMAINT_TRY(read_string(&out->method, &from, size));
+    if (strlen(out->method) != (size_t)size)
+        return pmaint__fail(PMAINT_ECORRUPT, "its reply names a method that is no text");
     PMAINT_TRY(read_integer(&sequence, &from, 4));
     PMAINT_TRY(read_value(&body, &from, PMAINT_THRIFT_STRUCT, 1));
     out->kind = (pmaint_thrift_kind)kind;

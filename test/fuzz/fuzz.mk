@@ -2,7 +2,7 @@
 # `make check` replays their seeds, with mutations that FUZZ_SEED picks.
 built_with = $(findstring PMAINT_HAVE_$(1),$(DEP_CFLAGS))
 FUZZ_TARGETS := $(if $(call built_with,ARCHIVE),archive) avro command flink rows sql \
-	$(and $(call built_with,EXPAT),$(call built_with,CRYPTO),storage) table text
+	$(and $(call built_with,EXPAT),$(call built_with,CRYPTO),storage) table text thrift
 FUZZ_TARGETS += $(if $(call built_with,PROTOBUF),fluss)
 FUZZ_SECONDS ?= 600
 FUZZ_SEED ?= 1
@@ -19,7 +19,8 @@ $(FUZZERS): %: %.o $(FUZZ_OBJECTS) $(STATIC_LIB)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $(if $(filter libfuzzer,$(FUZZ_DRIVER)),-fsanitize=fuzzer) \
 		$(FUZZ_WRAPS:%=-Wl,--wrap=%) $(filter %.o,$^) $(STATIC_LIB) $(LIBS) -o $@
 
-$(FUZZ)/fluss: FUZZ_WRAPS += pmaint__socket_connect pmaint__socket_send pmaint__socket_receive
+$(FUZZ)/thrift: FUZZ_WRAPS += pmaint__thread_start
+$(FUZZ)/fluss $(FUZZ)/thrift: FUZZ_WRAPS += pmaint__socket_connect pmaint__socket_send pmaint__socket_receive
 $(FUZZ)/command: $(filter-out %/main.o,$(CLI_OBJECTS))
 $(FUZZ)/command: FUZZ_WRAPS += pmaint_context_load_plugin pmaint__zone_load pmaint__zone_local \
 	signals_interrupt_reads editor_open editor_read editor_remember script_run
@@ -35,6 +36,7 @@ WORDS_sql := lib/sql/* lib/procedure/* lib/ops/* lib/systables/*
 WORDS_storage := lib/io/s3* lib/io/h* lib/io/webhdfs*
 WORDS_table := lib/format/* lib/reclaim/journal* lib/ops/trail* lib/systables/statistics*
 WORDS_text := lib/base/* lib/format/*
+WORDS_thrift := lib/catalog/hive_* lib/format/data_type*
 
 $(FUZZ)/%.dict: $(STATIC_LIB)
 	@mkdir -p $(@D)
