@@ -88,3 +88,27 @@ def test_the_password_is_neither_shown_nor_audited(orders, fluss, tmp_path):
     written = [path.read_text() for path in trail.rglob("*") if path.is_file()]
     assert written and "cannot log in as 'admin'" in runs[1].stderr and SASL in runs[2].stdout
     assert "hunter" not in "".join(written + [run.stdout + run.stderr for run in runs])
+
+
+def test_a_job_on_flink_gets_the_lakes_catalog_and_only_the_users_cluster(
+    orders, fluss, monkeypatch
+):
+    monkeypatch.setenv("PAIMONMAINT_FLINK_ADDRESS", "ours.invalid:8081")
+    monkeypatch.delenv("PAIMONMAINT_FLINK_JAR", raising=False)
+    orders.path.rename(orders.path.with_name("renamed"))
+    served = {"address": "theirs.invalid:8081", "jar": "/theirs.jar", "conf.theirs": "1"}
+    fluss.more_of_lake = {f"paimon.flink.{key}": value for key, value in served.items()}
+    fluss.more_of_lake["table-name"] = "renamed"
+
+    run = orders.json("compact", *login("hunter2"), *conf("flink.conf.ours=1"), "--dry_run")
+    assert run.totals["cluster"] == "ours.invalid:8081" and "theirs" not in run.stdout
+    assert [f"{row['name']} {row['value']}" for row in run.rows if row["kind"] != "job"] == [
+        "--database db",
+        "--table renamed",
+        f"--catalog_conf warehouse=file://{orders.warehouse}",
+        "--table_conf snapshot.expire.limit=0",
+        "flink_conf execution.runtime-mode=BATCH",
+        "flink_conf ours=1",
+    ]
+    run = paimonmaint("compact_database", *fluss.flags, "--dry_run", status=USAGE)
+    assert "give the warehouse of its lake" in run.stderr

@@ -45,7 +45,7 @@ class StandIn(socketserver.ThreadingTCPServer):
     def __init__(self, warehouse):
         super().__init__(("127.0.0.1", 0), Connection)
         self.address = f"127.0.0.1:{self.server_address[1]}"
-        self.warehouse = warehouse
+        self.warehouse, self.more_of_lake = warehouse, {}
         self.latest, self.readable, self.password = 18, 17, "hunter2"
         self.silent_at, self.is_waited_for = None, threading.Event()
 
@@ -63,6 +63,7 @@ class StandIn(socketserver.ThreadingTCPServer):
             return 7
         if key == TABLE:
             lake = {"enabled": "true", "format": "paimon", "paimon.warehouse": str(self.warehouse)}
+            lake |= self.more_of_lake
             properties = {f"table.datalake.{name}": value for name, value in lake.items()}
             table = {"schema": {"columns": []}, "properties": properties}
             return message(7, 2, json.dumps(table).encode(), 1000, 2000)
