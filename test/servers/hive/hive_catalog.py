@@ -33,11 +33,15 @@ class Database:
 
     def java(self, table="t", jvm=None, **options):
         """The table through Java's catalog, with `options` laid over the catalog's."""
-        where = {"catalog_conf": self.options | options}
+        return self.files(table, jvm, **(self.options | options))
+
+    def files(self, table="t", jvm=None, **options):
+        """The table as Java reaches it without the metastore."""
+        where = {"catalog_conf": options}
         if self.bucket:
             where = {
                 "storage": self.bucket.uri,
-                "catalog_conf": java_options(self.bucket) | self.options | options,
+                "catalog_conf": java_options(self.bucket) | options,
             }
         return JavaTable(jvm or self.jvm, self.path / table, where)
 

@@ -16,10 +16,8 @@ final class Catalogs implements Server.Operation {
                 return catalog.listTables(name.getDatabaseName());
             case "location":
                 return request.table().location().toString();
-            case "partitions":
-                return catalog.listPartitions(name).stream().map(each -> each.spec()).toList();
             case "repair":
-                catalog.repairTable(name);
+                catalog.repairDatabase(name.getDatabaseName());
                 return null;
             default:
                 throw new NoSuchMethodException(request.text("question"));
