@@ -13,8 +13,8 @@ typedef struct exchange {
     apr_pool_t *pool;
     int32_t sequence;
     pmaint_bytes request;
-    const pmaint_endpoint *server; /* The last that it was sent to. */
-    const pmaint_thrift *outcome;  /* Field 0 is a result, and any other an exception. */
+    const char *server;           /* The last that it was sent to. */
+    const pmaint_thrift *outcome; /* Field 0 is a result, and any other an exception. */
 } exchange;
 
 static pmaint_error *prepare(exchange *out, pmaint_hive *hive, const pmaint_hive_method *method,
@@ -52,7 +52,7 @@ static pmaint_error *talk(pmaint_socket *connection, void *payload)
     exchange *call = payload;
     pmaint_thrift_message reply;
 
-    call->server = connection->peer;
+    call->server = connection->peer->label;
     PMAINT_TRY(pmaint__socket_send(connection, call->request));
     PMAINT_TRY(pmaint__thrift_read(&reply, receive, connection, call->pool));
     if (reply.kind == PMAINT_THRIFT_CALL || reply.sequence != call->sequence ||
@@ -77,8 +77,7 @@ static pmaint_error *conclude(const pmaint_thrift **result, const exchange *call
                                                            : PMAINT_EIO;
 
     if (id)
-        return pmaint__wrap(failure(call, status, call->outcome), NAME " at %s",
-                            call->server->label);
+        return pmaint__wrap(failure(call, status, call->outcome), NAME " at %s", call->server);
     if (result)
         *result = call->outcome;
     return NULL;

@@ -5,8 +5,8 @@
 #include "paimonmaint/sys/catalog.h"
 
 /* Members of the catalog's vtable. `self` is a pmaint_hive. */
-pmaint_error *pmaint__hive_lock(void *self, const pmaint_catalog_table *table, void **lock);
+pmaint_error *pmaint__hive_lock(void *self, const pmaint_catalog_table *table, void **out);
 pmaint_error *pmaint__hive_confirm_lock(void *self, void *lock);
-pmaint_error *pmaint__hive_unlock(void *self, void *lock);
+pmaint_error *pmaint__hive_unlock(void *self, void *held);
 
 #endif

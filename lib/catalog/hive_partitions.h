@@ -6,7 +6,7 @@
 #include "paimonmaint/sys/catalog.h"
 
 /* The name by which Hive knows a partition. Its escaping is not quite that of a directory. */
-pmaint_error *pmaint__hive_partition_name(const char **out, const pmaint_properties *partition,
+pmaint_error *pmaint__hive_partition_name(const char **out, const pmaint_properties *values,
                                           apr_pool_t *pool);
 
 /* The keys and values of such a name. PMAINT_ECORRUPT if it is none. */

@@ -156,7 +156,7 @@ static pmaint_error *create_database(database *db)
     return all->call->dry_run ? NULL : find_home(db);
 }
 
-/* A slip of the finger must not make a database, so its files have to be there. */
+/* A misspelt name must not make a database, so its files have to be there. */
 static pmaint_error *survey(database *db)
 {
     request *all = db->all;

@@ -149,6 +149,14 @@ def test_backups_go_to_paths_and_file_objects(orders, catalog, tmp_path):
         assert (other.databases(), other.tables("db")) == (["db"], ["again", "orders"])
 
 
+def test_repair_needs_a_metastore_and_a_tables_database(tmp_path):
+    with pm.Catalog(tmp_path) as catalog:
+        with pytest.raises(pm.UnsupportedError, match="metastore=hive"):
+            catalog.repair("db", "orders", dry_run=True)
+        with pytest.raises(pm.InvalidError, match="database name"):
+            catalog.repair(table="orders")
+
+
 def test_guards_and_the_audit_log(orders, tmp_path):
     for guard in ({"max_files": 3}, {"max_bytes": "1 kb"}, {"max_share": "1%"}):
         with pytest.raises(pm.RefusedError):

@@ -93,7 +93,12 @@ impl Catalog {
     }
 
     /// Registers a table, a database or, with no name, everything in the metastore, from the files.
-    pub fn repair(&self, database: Option<&str>, table: Option<&str>, call: &Call) -> Result<Report> {
+    pub fn repair(
+        &self,
+        database: Option<&str>,
+        table: Option<&str>,
+        call: &Call,
+    ) -> Result<Report> {
         let (mut scratch, call) = (Scratch::default(), LiveCall::new(call)?);
         let (database, table) = (scratch.optional_text(database)?, scratch.optional_text(table)?);
 

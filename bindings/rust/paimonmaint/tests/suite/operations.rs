@@ -184,6 +184,9 @@ fn a_procedure_runs_by_name_on_one_table_or_on_all() -> Result<()> {
     let typo = catalog.run(&keep(2).arg("retain_mx", 3), "db", "orders", call);
     assert_fails(typo, ErrorKind::InvalidInput, "retain_max");
 
+    assert_fails(catalog.repair(Some("db"), None, call), ErrorKind::Unsupported, "metastore=hive");
+    assert_fails(catalog.repair(None, Some("t"), call), ErrorKind::InvalidInput, "database name");
+
     let procedures = catalog.context().procedures();
     let expiry = procedures.iter().find(|info| info.name == "expire_snapshots").unwrap();
     let type_of = |name| expiry.parameters.iter().find(|it| it.name == name).unwrap().value_type;
