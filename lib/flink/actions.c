@@ -338,6 +338,7 @@ static const pmaint_flink_action ACTIONS[] = {
     {&pmaint__remove_unexisting_files_procedure, DELETES, "parallelism"},
     {&pmaint__remove_unexisting_manifests_procedure, LOCAL | DELETES},
     {&pmaint__rename_tag_procedure, LOCAL, "tag_name,target_tag_name"},
+    {&pmaint__repair_procedure, LOCAL, "identifier", NULL, pmaint__guard_repair},
     {&pmaint__replace_tag_procedure, LOCAL | DELETES, "tag_name,snapshot,time_retained"},
     {&pmaint__reset_consumer_procedure, LOCAL | DELETES, "consumer_id,next_snapshot"},
     {&pmaint__rollback_to_procedure, LOCAL | DELETES, "version", rollback_to},

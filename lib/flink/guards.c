@@ -201,3 +201,9 @@ pmaint_error *pmaint__guard_migration(pmaint_job *job)
     PMAINT_TRY(guard_source(job));
     return pmaint__check_migration(job);
 }
+
+/* Java's takes nothing away, so a freeze does not matter. */
+pmaint_error *pmaint__guard_repair(pmaint_job *job)
+{
+    return job->arguments->catalog ? NULL : pmaint__fail(PMAINT_EINVAL, "repair needs a catalog");
+}

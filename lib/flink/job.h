@@ -98,6 +98,7 @@ pmaint_error *pmaint__fail_without_cluster(const pmaint_job *job);
 pmaint_error *pmaint__guard_job(pmaint_job *job);
 pmaint_error *pmaint__guard_compact_database(pmaint_job *job);
 pmaint_error *pmaint__guard_clone(pmaint_job *job);
+pmaint_error *pmaint__guard_repair(pmaint_job *job);
 pmaint_error *pmaint__guard_copy_files(pmaint_job *job);
 pmaint_error *pmaint__guard_migration(pmaint_job *job);
 

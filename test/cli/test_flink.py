@@ -190,6 +190,14 @@ def test_a_catalog_that_only_java_has_is_passed_on(orders):
     assert "--catalog_conf metastore=hive" in sent(paimonmaint(*words))
 
 
+def test_a_forced_repair_is_javas():
+    catalog = "--catalog_conf metastore=hive --catalog_conf uri=thrift://127.0.0.1:1"
+    words = ("repair", "--table", "db.t", *FORCED, "--dry_run", "--format", "json")
+    line = sent(paimonmaint(*words, *catalog.split()))
+    assert line == f"{catalog} --identifier db.t {LOCALLY}"
+    assert "needs a catalog" in paimonmaint(*words, status=USAGE).stderr
+
+
 def test_a_path_becomes_a_name_or_is_refused(orders, tmp_path):
     flags = ("--dry_run", "--format", "json", "--flink_address", "flink.invalid:8081")
     run = paimonmaint("compact", "--path", "db.db/t", *flags, cwd=orders.warehouse)

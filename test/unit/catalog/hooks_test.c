@@ -250,6 +250,17 @@ START_TEST(a_rollback_relists_the_partitions_even_from_a_damaged_snapshot)
 }
 END_TEST
 
+START_TEST(a_blank_partition_that_goes_leaves_the_null_one_listed)
+{
+    set_up(LISTED);
+    COMMIT(world.table, .add = FILES(DATA(world.table, .partition = {NULL})));
+    COMMIT(world.table, .add = FILES(DATA(world.table, .partition = {" "})));
+    ASSERT_OK(ERROR_OF(
+        pmaint_rollback_to_snapshot(NULL, open_in("store", "t"), 2, NULL, NULL, &test_error)));
+    ASSERT_EVENTS("+__DEFAULT_PARTITION__(1 2) +a(1 2) +b(1 2)");
+}
+END_TEST
+
 START_TEST(a_fast_forward_relists_the_partitions)
 {
     set_up(LISTED);
@@ -359,6 +370,7 @@ void test_suite(TCase *tests)
     tcase_add_test(tests, a_catalog_that_cannot_be_told_is_an_error_that_names_the_remedy);
     tcase_add_loop_test(tests, a_rollback_relists_the_partitions_even_from_a_damaged_snapshot, 0,
                         2);
+    tcase_add_test(tests, a_blank_partition_that_goes_leaves_the_null_one_listed);
     tcase_add_test(tests, a_fast_forward_relists_the_partitions);
     tcase_add_test(tests, giving_up_a_partitions_last_file_takes_it_off);
     tcase_add_test(tests, the_referrer_pins_a_table_under_the_name_that_it_was_asked_for);
