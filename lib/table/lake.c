@@ -149,10 +149,10 @@ pmaint_error *pmaint__warn_of_lake_change(pmaint_run *run, const char *what)
 {
     if (!pmaint__is_lake(run))
         return NULL;
-    return pmaint__warn(run,
-                        "%s changes only the lake's rows: Fluss keeps its own, and its union reads "
-                        "follow once it has tiered again",
-                        what);
+    return pmaint__warn(
+        run,
+        "%s changes only the lake: Fluss keeps its own rows, so union reads can differ from it",
+        what);
 }
 
 pmaint_error *pmaint__refuse_lake_change(pmaint_run *run, const char *what)

@@ -69,7 +69,7 @@ class FlinkCluster:
         self._configure(rpc_port, settings or {})
         self._processes = [self._start(role, [*jars, *extra_jars]) for role in MAINS]
         try:
-            eventually(self._is_ready)
+            eventually(self._is_ready, 300)
         except BaseException:
             self.close()
             raise

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
@@ -25,6 +26,7 @@ import org.apache.fluss.client.table.writer.AppendWriter;
 import org.apache.fluss.client.table.writer.UpsertWriter;
 import org.apache.fluss.config.Configuration;
 import org.apache.fluss.exception.LakeTableSnapshotNotExistException;
+import org.apache.fluss.metadata.TableBucket;
 import org.apache.fluss.metadata.TableInfo;
 import org.apache.fluss.metadata.TablePath;
 import org.apache.fluss.row.BinaryString;
@@ -148,12 +150,17 @@ public class Driver {
                 "options", table.getProperties().toMap());
     }
 
+    private static String nameOf(TableBucket bucket) {
+        return Objects.toString(bucket.getPartitionId(), "None") + "/" + bucket.getBucket();
+    }
+
     /** The snapshot's id and the log offset of each bucket; or null. */
     private static Object describe(CompletableFuture<LakeSnapshot> answer) throws Exception {
         try {
             LakeSnapshot snapshot = answer.get();
-            Map<Integer, Long> offsets = new HashMap<>();
-            snapshot.getTableBucketsOffset().forEach((at, n) -> offsets.put(at.getBucket(), n));
+            Map<String, Long> offsets = new HashMap<>();
+            snapshot.getTableBucketsOffset()
+                    .forEach((at, offset) -> offsets.put(nameOf(at), offset));
             return Map.of("id", snapshot.getSnapshotId(), "offsets", offsets);
         } catch (ExecutionException e) {
             if (e.getCause() instanceof LakeTableSnapshotNotExistException) {

@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import subprocess
 from contextlib import ExitStack, closing
 
@@ -155,6 +156,9 @@ class FlussCluster(ExitStack):
     def java(self, op, **arguments):
         """Runs one of the operations that Driver.java lists."""
         print(json.dumps({"op": op, **arguments}), file=self._driver.stdin, flush=True)
+        if not select.select([self._driver.stdout], [], [], PATIENCE)[0]:
+            self._driver.kill()
+            raise TimeoutError(f"Java did not answer {op} {arguments}")
         line = self._driver.stdout.readline()
         assert line, (self.home / "driver.log").read_text()[-4000:]
         reply = json.loads(line)

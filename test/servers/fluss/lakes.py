@@ -5,22 +5,26 @@ from fluss_cluster import PATIENCE
 from support import Table, paimonmaint
 
 MARK = "fluss.table.datalake.enabled"
-KEY = ", PRIMARY KEY (k) NOT ENFORCED"
+LOG = "(k INT, v STRING)"
+KEYED = "(k INT, v STRING, PRIMARY KEY (k) NOT ENFORCED)"
 VECTORS = {"paimon.deletion-vectors.enabled": "true"}
+WITH_COMPACTIONS = {
+    "listed": (KEYED, {}),
+    "keyed": (KEYED, {}),
+    "keyed_by_path": (KEYED, {}),
+    "vectors": (KEYED, VECTORS),
+    "vectors_by_path": (KEYED, VECTORS),
+}
 TABLES = {
-    "listed": (KEY, {}),
-    "log": ("", {"paimon.compaction.min.file-num": 2}),
-    "keyed": (KEY, {}),
-    "keyed_by_path": (KEY, {}),
-    "vectors": (KEY, VECTORS),
-    "vectors_by_path": (KEY, VECTORS),
-    "unreachable": (KEY, {}),
-    "rolled_back": (KEY, {}),
-    "expired_by_us": (KEY, {}),
-    "expired_by_java": (KEY, {}),
+    **WITH_COMPACTIONS,
+    "log": (LOG, {"paimon.compaction.min.file-num": 2}),
+    "partitioned": (f"{LOG} PARTITIONED BY (v)", {}),
+    "unreachable": (KEYED, {}),
+    "rolled_back": (KEYED, {}),
+    "expired_by_us": (KEYED, {}),
+    "expired_by_java": (KEYED, {}),
 }
 OPTIONS = {
-    "bucket.num": 2,
     "table.datalake.enabled": "true",
     "table.datalake.freshness": "500ms",
     # With these, any commit by Java would expire all that Fluss reads.
@@ -38,16 +42,18 @@ class Lake(Table):
     """The command opens it through Fluss or, if its name says so, by its path."""
 
     def __init__(self, fluss, name):
-        key, options = TABLES[name]
-        self.fluss, self.name, self.has_key = fluss, name, bool(key)
+        shape, options = TABLES[name]
+        self.fluss, self.name, self.has_key = fluss, name, shape == KEYED
         self.path = self.warehouse = fluss.warehouse / "db.db" / name
         self.names = ("--database", "db", "--table", f"{name}$lake")
         self.flags = (*catalog_flags(fluss.address), *self.names)
         if name.endswith("_by_path"):
             self.open_by_path()
         self.rows, self._log_size, self._round = [], 0, 0
+        # A batch read by Fluss can wait for ever on a bucket of a log that has had no row.
+        options = {"bucket.num": 2 if self.has_key else 1, **options}
         settings = ", ".join(f"'{key}' = '{value}'" for key, value in (OPTIONS | options).items())
-        fluss.sql(f"CREATE TABLE db.{name} (k INT, v STRING{key}) WITH ({settings})")
+        fluss.sql(f"CREATE TABLE db.{name} {shape} WITH ({settings})")
 
     def open_by_path(self):
         self.flags = ("--path", self.path)
@@ -58,7 +64,9 @@ class Lake(Table):
     def write(self):
         """Ten rows, of which five have keys of the round before."""
         self._round += 1
-        rows = [[5 * self._round + i, f"round {self._round}"] for i in range(10)]
+        rows = [[5 * self._round + i, f"round{self._round}"] for i in range(10)]
+        if self.name == "partitioned":
+            self.fluss.sql(f"ALTER TABLE db.{self.name} ADD PARTITION (v = '{rows[0][1]}')")
         self.java("write", rows=rows)
         kept = [row for row in self.rows if not self.has_key or row[0] < rows[0][0]]
         # An update is two records in the log.
@@ -73,10 +81,8 @@ class Lake(Table):
         eventually(is_tiered, PATIENCE)
 
     def compact(self):
-        self.run("compact", "--flink_address", self.fluss.flink.url, *self._strategy())
-
-    def _strategy(self):
-        return ("--compact_strategy", "full") if self.has_key else ()
+        strategy = ("--compact_strategy", "full") if self.has_key else ()
+        self.run("compact", "--flink_address", self.fluss.flink.url, *strategy)
 
     def union_read(self):
         return sorted(self.fluss.sql(f"SELECT k, v FROM db.{self.name}"))
@@ -90,20 +96,17 @@ def tier_a_round(lakes):
 
 
 def build_lakes(fluss):
-    """Two rounds of tiering and a compaction, twice, and then two more rounds."""
+    """Every table's history ends in two rounds of tiering."""
     fluss.sql("CREATE DATABASE db")
     lakes = {name: Lake(fluss, name) for name in TABLES}
-    for number in range(1, 7):
+    for rounds in 2, 1:
+        for _ in range(rounds):
+            tier_a_round([lakes[name] for name in WITH_COMPACTIONS])
+        paimonmaint(
+            *("compact_database", "--warehouse", fluss.warehouse, "--compact_strategy", "full"),
+            *("--including_tables", "|".join(f"db.{name}" for name in WITH_COMPACTIONS)),
+            *("--flink_address", fluss.flink.url),
+        )
+    for _ in range(2):
         tier_a_round(lakes.values())
-        if number in (2, 4):
-            paimonmaint(
-                *(
-                    "compact_database",
-                    "--warehouse",
-                    fluss.warehouse,
-                    "--excluding_tables",
-                    "db.log",
-                ),
-                *("--compact_strategy", "full", "--flink_address", fluss.flink.url),
-            )
     return lakes

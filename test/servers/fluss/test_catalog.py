@@ -29,6 +29,8 @@ class Library(Catalog):
         self._fluss = self._open("fluss_open", "fluss", context, self._properties(options))
 
     def _read(self, value):
+        if not self._function("value_type")(c_void_p(value)):
+            return None
         text = self._function("value_text")(c_void_p(value))
         return text.decode() if text else self._function("value_integer")(c_void_p(value))
 
@@ -44,14 +46,15 @@ class Library(Catalog):
 
     def lake_snapshot(self, table, which):
         """As Driver.java gives it."""
+        columns = ["partition_id", "bucket", "log_offset"]
         try:
             rows, found = self.ask(
-                "get_lake_snapshot", "db", table, c_int64(which), columns=["bucket", "log_offset"]
+                "get_lake_snapshot", "db", table, c_int64(which), columns=columns
             )
         except LibraryError as error:
             assert "snapshot" in str(error)
             return None
-        return {"id": found, "offsets": {str(bucket): offset for bucket, offset in rows}}
+        return {"id": found, "offsets": {f"{part}/{bucket}": at for part, bucket, at in rows}}
 
     def open_table(self, name):
         return self._open("table_open", "table", self._catalog, "db", name, None)
@@ -110,7 +113,7 @@ def test_schemas_agree(fluss, lakes, others, library, name):
     assert ours == theirs
 
 
-@pytest.mark.parametrize("name", ["log", "keyed", "vectors"])
+@pytest.mark.parametrize("name", ["log", "partitioned", "keyed", "vectors"])
 def test_lake_snapshots_agree(lakes, library, name):
     lake = lakes[name]
     latest, readable = lake.java("latest"), lake.java("readable")

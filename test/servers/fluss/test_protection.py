@@ -32,11 +32,13 @@ def test_union_reads_and_tiering_outlive_a_compaction_and_the_strictest_expiry(l
     run = assert_does_as_planned(lake, "expire_snapshots", *KEEP_ONE, *consent)
     earliest = lake.snapshot_ids()[0]
     assert 1 < earliest <= needed if name.endswith("by_path") else 1 < earliest == needed
-    assert not lake.has_key or any(row["path"].endswith(".parquet") for row in run.rows)
+    assert not lake.has_key or any("/data-" in row["path"] for row in run.rows)
     assert run.totals["held_by"] == "catalog" and run.totals["holder"].startswith("Fluss")
     assert ("type=fluss" in run.stderr) == name.endswith("by_path")
     assert lake.union_read() == lake.rows
 
+    # Fluss takes this commit for a compaction too.
+    lake.run("compact_manifest")
     tier_a_round([lake])
     assert lake.java("latest")["id"] > compaction
     assert lake.java("readable")["id"] >= compaction
@@ -78,3 +80,16 @@ def test_a_rollback_stops_at_the_snapshot_of_fluss(lakes):
     tier_a_round([lake])
     assert lake.java("latest")["id"] > tiered + 1
     assert lake.union_read() == lake.rows
+
+
+def test_union_reads_lose_a_dropped_partition_only_once_fluss_drops_it_too(lakes):
+    lake = lakes["partitioned"]
+    assert "Fluss keeps its own" in lake.run("drop_partition", "--partition", "v=round1").stderr
+    tier_a_round([lake])
+    lake.run("expire_snapshots", *KEEP_ONE)
+    assert lake.union_read() == lake.rows
+
+    # The lake still has the second.
+    for name in "round1", "round2":
+        lake.fluss.sql(f"ALTER TABLE db.partitioned DROP PARTITION (v = '{name}')")
+    assert lake.union_read() == [row for row in lake.rows if row[1] != "round1"]
