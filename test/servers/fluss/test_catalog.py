@@ -150,6 +150,13 @@ def test_a_run_over_many_tables_skips_those_without_a_lake(fluss, others):
     assert "has no lake" in sql(fluss.address, "SELECT * FROM others.`plain$lake`", FAILED).stderr
 
 
+@pytest.mark.parametrize("words", [("maintain", "--dry_run"), ("health",), ("explain_storage",)])
+def test_rehearsals_and_reports_ask_fluss_and_name_it(lakes, words):
+    run = lakes["vectors"].json(*words, status=None)
+    assert "Fluss lake history" in run.stdout
+    assert "type=fluss" not in run.stderr
+
+
 def login(password):
     return {
         "client.security.protocol": "SASL",
