@@ -311,7 +311,7 @@ static pmaint_error *read_name(table_name *out, const pmaint_arguments *argument
     PMAINT_TRY(pmaint__format(&table, pool, "%stable", prefix));
     out->database = pmaint__argument_text(arguments, database);
     out->table = pmaint__argument_text(arguments, table);
-    return *prefix ? NULL : pmaint__split_identifier(&out->database, &out->table, pool);
+    return pmaint__split_identifier(&out->database, &out->table, pool);
 }
 
 static pmaint_status run_procedure(pmaint_result **out, pmaint_table *none,
@@ -350,7 +350,7 @@ static const pmaint_parameter PARAMETERS[] = {
     {"target_database", NULL, PMAINT_TYPE_TEXT, PMAINT_PARAMETER_NOT_EMPTY,
      "Default: the source's name."},
     {"target_table", NULL, PMAINT_TYPE_TEXT, PMAINT_PARAMETER_NOT_EMPTY,
-     "Default: the source's name."},
+     "A name, or database.table. Default: the source's name."},
     {"target_catalog_conf", NULL, PMAINT_TYPE_TEXT,
      PMAINT_PARAMETER_REPEATED | PMAINT_PARAMETER_NOT_EMPTY,
      "Options of the target catalog, as key=value."},

@@ -264,6 +264,11 @@ def test_copy_files_takes_javas_flags(orders, copy, tmp_path):
     assert "never overwritten" in again.stderr
 
 
+def test_the_target_table_can_name_its_database(orders, tmp_path):
+    orders.run("copy_files", "--target_warehouse", tmp_path / "w", "--target_table", "new.u")
+    assert files_of(tmp_path / "w/new.db/u") == orders.files()
+
+
 @pytest.mark.parametrize(
     ("action", "flag"),
     [("restore_table", flag) for flag in (*NAMING_FLAGS, "path")]
