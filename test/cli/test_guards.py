@@ -151,6 +151,8 @@ def test_the_trail_lists_exactly_what_is_gone_with_its_size(copy, tmp_path, name
 
 def test_the_trail_says_who_ran_what_under_which_options_and_holds_no_secret(orders, tmp_path):
     orders.store_option("s3.secret-key", "hunter2")
+    orders.store_option("path", "file:///hunter2/t")
+    orders.store_option("data-file.external-paths", f"file://{tmp_path}/hunter2")
     orders.run(
         *("expire_snapshots", "--retain_min", 3, "--audit_log", tmp_path / "trail"),
         *("--catalog_conf", "s3.secret-key=hunter2", "--catalog_conf", "s3.access-key=hunter2"),

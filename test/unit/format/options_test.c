@@ -18,7 +18,17 @@ START_TEST(the_manual_lists_every_option_with_its_default)
 }
 END_TEST
 
+START_TEST(no_option_is_defined_twice)
+{
+    const pmaint_option *option;
+
+    for (size_t i = 0; (option = pmaint__option_at(i)); i++)
+        ck_assert_msg(pmaint__option_find(option->key) == option, "%s", option->key);
+}
+END_TEST
+
 void test_suite(TCase *tests)
 {
+    tcase_add_test(tests, no_option_is_defined_twice);
     tcase_add_test(tests, the_manual_lists_every_option_with_its_default);
 }
