@@ -170,6 +170,12 @@ def test_the_trail_says_who_ran_what_under_which_options_and_holds_no_secret(ord
     assert (end["type"], end["status"], end["totals"]["snapshots"]) == ("end", "ok", 7)
 
 
+@pytest.mark.parametrize("option", ["partition.legacy-name=true", "partition.default-name=x"])
+def test_no_override_changes_where_a_partition_lies(copy, option):
+    expire = ("expire_snapshots", *KEEP_ONE, "--table_conf", option)
+    copy("partition_types").refuses(*expire, status=USAGE, saying=["cannot be overridden"])
+
+
 def test_file_names_stay_text_in_the_trail(orders, tmp_path):
     forged = 'a"}\n{"version":1,"type":"end" 中文\\'
     for name in forged, "bad-\udcff":
