@@ -13,9 +13,10 @@
  *   its bit is in `set`: that of `pmaint_expire_options.older_than_ms` is PMAINT_EXPIRE_OLDER_THAN.
  *   A bit that the library does not know is refused.
  * - **Vtables.** Start one from zeroes, and set its `struct_size`. A member or flag that the
- * library does not know is refused. No exception or longjmp() may leave a callback.
- * - **Threads.** Once set up, a context and a catalog serve any number of threads. A table and a
- *   call serve one at a time. Callbacks can run on any of the context's threads.
+ *   library does not know is refused. No exception or longjmp() may leave a callback.
+ * - **Threads.** Once set up, a context, a catalog and a Fluss connection serve any number of
+ *   threads. A table, a call, a cursor and a SQL connection serve one at a time. Callbacks can run
+ *   on any of the context's threads.
  * - **fork().** A context does not survive it. Open a new one in the child.
  * - **The host's process.** The library never prints, exits or aborts, and sets no signal handler,
  *   locale or environment variable. If memory runs out, libarchive can end the process in a backup

@@ -35,7 +35,10 @@ static const char DESCRIPTION[] =
 static const char *const ENVIRONMENT[][2] = {
     {"TZ", "The machine's time zone, which is the default of --time_zone."},
     {"AWS_*", "The endpoint, region and credentials of S3, where no --catalog_conf gives them."},
-    {"HADOOP_CONF_DIR, HADOOP_HOME, HADOOP_USER_NAME", "The configuration and the user of HDFS."},
+    {"HADOOP_CONF_DIR, HADOOP_HOME", "The configuration of HDFS."},
+    {"HADOOP_USER_NAME", "The user, for HDFS and a Hive metastore."},
+    {"HIVE_CONF_DIR", "The folder of hive-site.xml, where hive-conf-dir names none."},
+    {"PAIMONMAINT_ARROW_MODULE", "The file of the module for Parquet and ORC, or none."},
     {"PAIMONMAINT_FLINK_ADDRESS, PAIMONMAINT_FLINK_JAR",
      "The last defaults of --flink_address and --flink_jar."},
     {"PAIMONMAINT_HISTORY", "The history file of the SQL prompt, or none if it is empty. Default: "

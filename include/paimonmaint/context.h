@@ -11,7 +11,7 @@ PMAINT_API pmaint_status pmaint_context_new(pmaint_context **out, pmaint_error *
 PMAINT_API void pmaint_context_free(pmaint_context *context);
 
 /**
- * The most threads that work on one step at a time, the caller's included: 1 starts none.
+ * The most threads that work on one step at a time, the caller's included: 1 starts no worker.
  * The default, 0, leaves it to the storage; a local disk takes one for each processor.
  */
 PMAINT_API void pmaint_context_set_threads(pmaint_context *context, uint32_t threads);
@@ -23,7 +23,9 @@ PMAINT_API void pmaint_context_set_threads(pmaint_context *context, uint32_t thr
 typedef pmaint_status (*pmaint_submit_fn)(void (*task)(void *), void *argument, void *payload);
 
 /**
- * Borrows the host's threads instead of starting any.
+ * Borrows the host's threads for all work. Only a Hive lock's heartbeat and libcurl's name lookups
+ * still start their own.
+ *
  * The caller of an operation works too and never waits for a task to start, so an executor may have
  * a single thread, even the one that calls us. A late task does nothing, and is safe to run after
  * the context is freed.
