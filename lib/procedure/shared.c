@@ -129,7 +129,7 @@ typedef struct shared {
 static const shared SHARED[] = {
     {{"dry_run", NULL, PMAINT_TYPE_BOOLEAN, 0, PMAINT_DRY_RUN_HELP}, 0, 0, set_dry_run},
     {{"options", NULL, PMAINT_TYPE_TEXT, 0, PMAINT_OPTIONS_HELP}, 0, 0, set_options},
-    {{"table_conf", NULL, PMAINT_TYPE_TEXT, PMAINT_PARAMETER_REPEATED,
+    {{"table_conf", NULL, PMAINT_TYPE_TEXT, PMAINT_PARAMETER_REPEATED | PMAINT_PARAMETER_NOT_EMPTY,
       "One table option for this run alone, as key=value. The value may hold commas."},
      0,
      0,

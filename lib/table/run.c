@@ -28,8 +28,12 @@ static pmaint_error *check_override(pmaint_run *run, const char *key, const char
         return pmaint__fail(PMAINT_EINVAL,
                             "name the branch with the table, as in 't$branch_%s', not as an option",
                             value);
-    if (!pmaint__equal(key, "branch") && (option->flags & PMAINT_OPTION_STRUCTURAL) &&
-        !pmaint__option_is(run->schema->options, key, value))
+
+    /* Some name a directory, in which case counts. */
+    bool is_stored = option->type == PMAINT_OPTION_TEXT
+                         ? pmaint__equal(pmaint__option_text(run->schema->options, key), value)
+                         : pmaint__option_is(run->schema->options, key, value);
+    if (!pmaint__equal(key, "branch") && (option->flags & PMAINT_OPTION_STRUCTURAL) && !is_stored)
         return pmaint__fail(
             PMAINT_EINVAL,
             "the table option '%s' holds only as it is stored, and cannot be overridden", key);

@@ -170,7 +170,14 @@ def test_the_trail_says_who_ran_what_under_which_options_and_holds_no_secret(ord
     assert (end["type"], end["status"], end["totals"]["snapshots"]) == ("end", "ok", 7)
 
 
-@pytest.mark.parametrize("option", ["partition.legacy-name=true", "partition.default-name=x"])
+@pytest.mark.parametrize(
+    "option",
+    [
+        "partition.legacy-name=true",
+        "partition.default-name=x",
+        "partition.default-name=__default_partition__",
+    ],
+)
 def test_no_override_changes_where_a_partition_lies(copy, option):
     expire = ("expire_snapshots", *KEEP_ONE, "--table_conf", option)
     copy("partition_types").refuses(*expire, status=USAGE, saying=["cannot be overridden"])

@@ -80,6 +80,7 @@ def test_a_command_that_names_no_action_or_table_is_bad_usage(words, message, tm
         (("--time_zone", "Mars/Olympus"), "Mars/Olympus"),
         (("--time_zone", ""), "argument 'time_zone': it needs a value"),
         (("--catalog_conf", ""), "argument 'catalog_conf': it needs a value"),
+        (("--table_conf", ""), "argument 'table_conf': it needs a value"),
         (("--threads", 0), "at least 1"),
         (("--flink_conf", "parallelism.default"), "key=value"),
         (("--",), "name of a flag"),
