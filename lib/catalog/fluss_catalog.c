@@ -2,12 +2,11 @@
 
 #include "base/utf8.h"
 #include "catalog/catalog.h"
+#include "catalog/fluss_lake_options.h"
 #include "catalog/fluss_pins.h"
-#include "catalog/fluss_settings.h"
 
 #define SUFFIX "lake"
 #define LAKE "table.datalake."
-#define OVERRIDE "paimon."
 
 typedef struct cluster {
     apr_pool_t *pool;
@@ -42,51 +41,6 @@ static pmaint_error *fluss_list_databases(void *self, pmaint_name_fn visit, void
     return fluss_list_tables(self, NULL, visit, payload);
 }
 
-static bool is_for_fluss(const char *key)
-{
-    return pmaint__equal(key, "type") || pmaint__equal(key, "metastore") ||
-           pmaint__equal(key, "default-database") || pmaint__equal(key, PMAINT_FLUSS_SERVERS) ||
-           pmaint__after_prefix(key, "client.") || pmaint__after_prefix(key, "netty.");
-}
-
-static pmaint_error *take_served(pmaint_properties *lake, const pmaint_properties *served)
-{
-    for (size_t i = 0; i < pmaint_properties_count(served); i++) {
-        const char *key = pmaint__after_prefix(pmaint_properties_key(served, i), LAKE OVERRIDE);
-        const char *value = pmaint_properties_value(served, i);
-
-        if (!key)
-            continue;
-        /* Paths and addresses get into messages. */
-        if (!pmaint__is_printable(pmaint__bytes(key)) ||
-            !pmaint__is_printable(pmaint__bytes(value)))
-            return pmaint__fail(PMAINT_EIO, "its lake option '%s' holds a control character",
-                                pmaint__excerpt(pmaint__bytes(key)).text);
-        PMAINT_TRY(pmaint__properties_set(lake, key, value));
-    }
-    return NULL;
-}
-
-/* Options of storage count without the prefix too, as in any catalog. With it they win. */
-static pmaint_error *take_given(pmaint_properties *lake, const pmaint_properties *given)
-{
-    size_t count = pmaint_properties_count(given);
-
-    for (size_t i = 0; i < count; i++) {
-        const char *key = pmaint_properties_key(given, i);
-
-        if (!is_for_fluss(key) && !pmaint__after_prefix(key, OVERRIDE))
-            PMAINT_TRY(pmaint__properties_set(lake, key, pmaint_properties_value(given, i)));
-    }
-    for (size_t i = 0; i < count; i++) {
-        const char *key = pmaint__after_prefix(pmaint_properties_key(given, i), OVERRIDE);
-
-        if (key)
-            PMAINT_TRY(pmaint__properties_set(lake, key, pmaint_properties_value(given, i)));
-    }
-    return NULL;
-}
-
 /* Fluss forgets where a disabled lake is, but not its last snapshot. */
 static pmaint_error *refuse_lakeless(const cluster *fluss, pmaint_fluss_name name, apr_pool_t *pool)
 {
@@ -116,7 +70,6 @@ static pmaint_error *refer(pmaint_location *out, const cluster *fluss, pmaint_fl
 {
     const char *label = pmaint__fluss_label(fluss->client);
     pmaint_fluss_table table;
-    pmaint_properties *lake;
 
     PMAINT_TRY_AS(pmaint__fluss_get_table(&table, fluss->client, name, pool),
                   "cannot find table '%s.%s'", name.database, name.table);
@@ -134,10 +87,9 @@ static pmaint_error *refer(pmaint_location *out, const cluster *fluss, pmaint_fl
         !pmaint__is_printable(pmaint__bytes(out->table)))
         return pmaint__fail(PMAINT_EIO, "%s: the name of the lake holds a control character",
                             label);
-    PMAINT_TRY(pmaint__properties_create(&lake, NULL, pool));
-    PMAINT_TRY_AS(take_served(lake, table.options), "%s", label);
-    out->catalog_options = lake;
-    return take_given(lake, fluss->options);
+    PMAINT_TRY_AS(pmaint__lake_options(&out->catalog_options, table.options, fluss->options, pool),
+                  "%s", label);
+    return NULL;
 }
 
 static pmaint_error *visit_location(const cluster *fluss, pmaint_fluss_name name,
@@ -178,23 +130,6 @@ static pmaint_error *fluss_pins(void *self, const pmaint_catalog_table *table, p
     return err;
 }
 
-/* Fluss's own catalog would ignore these, and whoever gives one means the lake's. */
-static pmaint_error *refuse_misplaced(const pmaint_properties *options)
-{
-    static const char *const KEYS[] = {"warehouse", "metastore", "uri"};
-
-    for (size_t i = 0; i < PMAINT_COUNT(KEYS); i++) {
-        const char *value = pmaint_properties_get(options, KEYS[i]);
-
-        if (value && !pmaint__equal_ignoring_case(value, PMAINT_FLUSS_TYPE))
-            return pmaint__fail(PMAINT_EINVAL,
-                                "Fluss tells the '%s' of its lake: leave that out, or override it "
-                                "with the option '" OVERRIDE "%s'",
-                                KEYS[i], KEYS[i]);
-    }
-    return NULL;
-}
-
 static pmaint_error *open_in(void **self, const pmaint_properties *options, apr_pool_t *pool)
 {
     cluster *fluss;
@@ -202,7 +137,7 @@ static pmaint_error *open_in(void **self, const pmaint_properties *options, apr_
     PMAINT_ALLOC(fluss, 1, pool);
     *fluss = (cluster){pool, NULL, options};
     PMAINT_TRY(pmaint__fluss_client_create(&fluss->client, options, pool));
-    PMAINT_TRY(refuse_misplaced(options));
+    PMAINT_TRY(pmaint__refuse_misplaced_lake_options(options));
     *self = fluss;
     return NULL;
 }

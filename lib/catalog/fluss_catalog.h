@@ -1,7 +1,8 @@
-/* The catalog of a Fluss cluster. It refers each table with a lake to the Paimon catalog of that.
- */
+/* The catalog of a Fluss cluster. It refers each table to the Paimon catalog of its lake. */
 #ifndef PMAINT_CATALOG_FLUSS_CATALOG_H
 #define PMAINT_CATALOG_FLUSS_CATALOG_H
+
+#include <stdbool.h>
 
 #include "paimonmaint/sys/catalog.h"
 
@@ -10,5 +11,11 @@
 #define PMAINT_FLUSS_DEFAULT_DATABASE "fluss"
 
 extern const pmaint_catalog_type pmaint__fluss_catalog;
+
+/* A context holds a copy of the type. */
+static inline bool pmaint__is_fluss(const pmaint_catalog_type *type)
+{
+    return type->open == pmaint__fluss_catalog.open;
+}
 
 #endif

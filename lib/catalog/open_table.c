@@ -2,6 +2,7 @@
 #include "base/properties.h"
 #include "base/wait.h"
 #include "catalog/catalog.h"
+#include "catalog/fluss_catalog.h"
 #include "io/path.h"
 #include "paimonmaint/table.h"
 #include "table/schemas.h"
@@ -54,8 +55,9 @@ static pmaint_error *ask(pmaint_location *out, pmaint_catalog_link *link, pmaint
         return pmaint__fail(PMAINT_EIO, "the catalog gave %zu locations for table '%s.%s'",
                             found.count, database, table);
     *out = found.location;
-    *link = (pmaint_catalog_link){catalog->type, catalog->self, catalog->options, database,
-                                  .flags = out->flags};
+    *link = (pmaint_catalog_link){catalog->type,       catalog->self,
+                                  catalog->options,    database,
+                                  .flags = out->flags, .is_fluss = pmaint__is_fluss(catalog->type)};
     return pmaint__copy(&link->table, (pmaint_bytes){table, strcspn(table, "$")}, pool);
 }
 

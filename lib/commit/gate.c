@@ -3,6 +3,7 @@
 #include "commit/limits.h"
 #include "commit/trail.h"
 #include "table/freeze.h"
+#include "table/pins.h"
 
 static pmaint_error *ask_approver(pmaint_result **shown, pmaint_run *run,
                                   const pmaint_change *changes, size_t count)
@@ -28,6 +29,7 @@ pmaint_error *pmaint__gate_plan(pmaint_run *run, const pmaint_change *changes, s
     PMAINT_TRY(pmaint__call_check(run->call, run->context));
     if (takes_away(changes, count)) {
         PMAINT_TRY(pmaint__refuse_if_frozen(run));
+        PMAINT_TRY(pmaint__require_answer_of_fluss(run));
         PMAINT_TRY(pmaint__check_limits(run, pmaint__toll_of(run->result, changes, count)));
     }
 

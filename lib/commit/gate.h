@@ -1,6 +1,6 @@
 /*
- * Every change passes here first, and meets the freeze, the limits, the approver and the audit
- * trail. An error stops the changes.
+ * Every change passes here first, and meets the freeze, Fluss, the limits, the approver and the
+ * audit trail. An error stops the changes.
  */
 #ifndef PMAINT_COMMIT_GATE_H
 #define PMAINT_COMMIT_GATE_H

@@ -1,7 +1,7 @@
 /* check_erasure: which roots may hold deleted rows, and what pins them. */
 #include "format/options.h"
 #include "ops/erasure.h"
-#include "table/pins.h"
+#include "table/lake.h"
 
 typedef struct trial {
     pmaint_erasure *job;
@@ -133,8 +133,11 @@ static pmaint_error *find_pin(pmaint_erasure *job, const pmaint_pin *pin)
     if (pmaint__equal(pin->kind, "writer"))
         PMAINT_FIND(job, PMAINT_STAGE_SNAPSHOTS, "writer", NULL, reason);
     else
-        PMAINT_FIND(job, PMAINT_STAGE_PINS, "catalog", NULL, reason,
-                    "have its holder release the snapshot");
+        PMAINT_FIND(
+            job, PMAINT_STAGE_PINS, "catalog", NULL, reason,
+            pmaint__is_lake(job->run)
+                ? "write to the table through Fluss, until it has tiered past the steps above"
+                : "have its holder release the snapshot");
     return NULL;
 }
 

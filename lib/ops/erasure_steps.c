@@ -3,8 +3,11 @@
 #include "format/options.h"
 #include "io/path.h"
 #include "ops/erasure.h"
+#include "table/lake.h"
 
 #define NO_LIMIT "2147483647"
+#define REWRITE_ALL "compaction.force-rewrite-all-files=true"
+#define ANY_DELETE "compaction.delete-ratio-threshold=0"
 
 typedef pmaint_error *(*step_fn)(pmaint_finding *step, const pmaint_erasure *job);
 
@@ -51,7 +54,7 @@ pmaint_bytes pmaint__database_in_path(pmaint_bytes location)
 static pmaint_error *sql_name(const char **out, const pmaint_run *run, char quote,
                               const char *between)
 {
-    const pmaint_catalog_link *link = pmaint__named_in(run->table);
+    const pmaint_catalog_link *link = &run->table->catalog; /* Paimon's, as an engine needs. */
     pmaint_bytes location = pmaint__bytes(run->table->location);
     bool is_main = pmaint__is_main(run->branch);
     pmaint_buffer text = {0};
@@ -76,6 +79,11 @@ static pmaint_error *overwrite(pmaint_finding *step, const pmaint_erasure *job)
 {
     const char *name;
 
+    if (pmaint__is_lake(job->run)) {
+        step->cost = "only an overwrite rewrites this index, and that would lose what Fluss tiers "
+                     "meanwhile: write the rows that stay to a new table of Fluss, and drop this";
+        return NULL;
+    }
     step->cost = "Flink SQL, in batch mode, since only an engine rewrites data. It rewrites the "
                  "whole table, and loses what is written meanwhile: stop the writers first";
     PMAINT_TRY(sql_name(&name, job->run, '`', "`.`"));
@@ -85,25 +93,40 @@ static pmaint_error *overwrite(pmaint_finding *step, const pmaint_erasure *job)
                           name, name);
 }
 
+/* Flink SQL would expire what Fluss reads, which our own hand-off prevents. */
+static pmaint_error *compact_lake(pmaint_finding *step, const pmaint_run *run)
+{
+    const char *flags;
+
+    step->cost = "a job on Flink, since only an engine rewrites data. No row is lost, but every "
+                 "file is rewritten. Pause the writers until the next step is done";
+    PMAINT_TRY(pmaint__format(&flags, run->pool, "--compact_strategy full --table_conf %s%s",
+                              REWRITE_ALL,
+                              run->schema->primary_keys.count ? "" : " --table_conf " ANY_DELETE));
+    return pmaint__command_line(&step->command, run, run->branch, "compact", flags);
+}
+
 /* Unless it is forced, a full compaction only raises the level of a file that overlaps no other. */
 static pmaint_error *compact(pmaint_finding *step, const pmaint_erasure *job)
 {
     const pmaint_run *run = job->run;
-    const char *name;
+    const char *name,
+        *options = run->schema->primary_keys.count ? REWRITE_ALL : REWRITE_ALL "," ANY_DELETE;
 
     if (pmaint__option_is(run->options, "data-evolution.enabled", "true")) {
         step->cost = "a compaction keeps this table's row ids: have an engine rewrite the files "
                      "without the deleted rows";
         return NULL;
     }
+    if (pmaint__is_lake(run))
+        return compact_lake(step, run);
     step->cost = "Flink SQL, in batch mode, since only an engine rewrites data. No row is lost, "
                  "but every file is rewritten. Pause the writers until the next step is done";
     PMAINT_TRY(sql_name(&name, run, '\'', "."));
-    return pmaint__format(
-        &step->command, run->pool,
-        "CALL sys.compact(`table` => '%s', compact_strategy => 'full', "
-        "options => 'compaction.force-rewrite-all-files=true%s')",
-        name, run->schema->primary_keys.count ? "" : ",compaction.delete-ratio-threshold=0");
+    return pmaint__format(&step->command, run->pool,
+                          "CALL sys.compact(`table` => '%s', compact_strategy => 'full', "
+                          "options => '%s')",
+                          name, options);
 }
 
 static pmaint_error *compact_manifests(pmaint_finding *step, const pmaint_erasure *job)

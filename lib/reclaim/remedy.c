@@ -11,8 +11,15 @@
 static pmaint_error *name_service(const char **out, const pmaint_catalog_link *link,
                                   apr_pool_t *pool)
 {
-    static const char *const KEYS[] = {"type", "metastore", "uri", "bootstrap.servers",
-                                       "lock.enabled"};
+    static const char *const KEYS[] = {"type",
+                                       "metastore",
+                                       "uri",
+                                       "bootstrap.servers",
+                                       "lock.enabled",
+                                       "paimon.warehouse",
+                                       "paimon.metastore",
+                                       "paimon.uri",
+                                       "paimon.lock.enabled"};
     const char *pair;
 
     *out = "";

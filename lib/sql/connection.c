@@ -133,9 +133,8 @@ pmaint_error *pmaint__connection_add(pmaint_connection *connection, const char *
         return pmaint__wrap(without_secrets(err, options), "catalog '%s'", name);
     PMAINT_TRY(pmaint__pool_own(connection->pool, added->catalog, free_catalog));
     if (!database)
-        database = added->catalog->type->open == pmaint__fluss_catalog.open
-                       ? PMAINT_FLUSS_DEFAULT_DATABASE
-                       : DEFAULT_DATABASE;
+        database = pmaint__is_fluss(added->catalog->type) ? PMAINT_FLUSS_DEFAULT_DATABASE
+                                                          : DEFAULT_DATABASE;
     PMAINT_TRY(pmaint__copy_text(&added->default_database, database, connection->pool));
     PMAINT_PUSH(&connection->catalogs, connection->pool, added);
     if (!connection->current) {

@@ -11,9 +11,7 @@
 
 static bool asks_fluss(const pmaint_run *run)
 {
-    const pmaint_catalog_type *type = pmaint__named_in(run->table)->type;
-
-    return type && type->pins && pmaint__equal(type->name_suffix, "lake");
+    return pmaint__named_in(run->table)->is_fluss;
 }
 
 static bool is_marked(const pmaint_properties *options)
@@ -90,6 +88,16 @@ static size_t oldest_needed(const pmaint_run *run, const pmaint_roots *snapshots
     return at;
 }
 
+/* Fluss itself usually names the same. */
+static bool has_tiering_pin(const pmaint_pins *pins, int64_t id)
+{
+    for (size_t i = 0; i < pins->count; i++)
+        if (pins->items[i].snapshot_id == id && pmaint__equal(pins->items[i].kind, "catalog") &&
+            pmaint__equal(pins->items[i].holder, HOLDER))
+            return true;
+    return false;
+}
+
 pmaint_error *pmaint__add_lake_pin(pmaint_pins *pins, pmaint_run *run)
 {
     pmaint_roots snapshots;
@@ -102,7 +110,7 @@ pmaint_error *pmaint__add_lake_pin(pmaint_pins *pins, pmaint_run *run)
     PMAINT_TRY(pmaint__read_roots(&snapshots, NULL, run, PMAINT_SNAPSHOT, run->branch));
 
     size_t oldest = oldest_needed(run, &snapshots);
-    if (oldest < snapshots.count)
+    if (oldest < snapshots.count && !has_tiering_pin(pins, snapshots.items[oldest]->id))
         PMAINT_PUSH(pins, run->pool, (pmaint_pin){"catalog", HOLDER, snapshots.items[oldest]->id});
     return NULL;
 }

@@ -28,7 +28,17 @@ static pmaint_error *ask_catalogs(pmaint_pins *pins, pmaint_run *run, const char
             PMAINT_TRY_AS(link->type->pins(link->self, &table, add_catalog_pin, &sink),
                           "cannot ask the catalog which snapshots are in use");
     }
+    run->has_asked_pins |= pmaint__is_main(branch);
     return NULL;
+}
+
+pmaint_error *pmaint__require_answer_of_fluss(pmaint_run *run)
+{
+    pmaint_pins pins = {0};
+
+    if (!pmaint__named_in(run->table)->is_fluss || run->has_asked_pins || run->call->is_forecast)
+        return NULL;
+    return ask_catalogs(&pins, run, PMAINT_MAIN);
 }
 
 pmaint_error *pmaint__add_catalog_pins(pmaint_pins *pins, pmaint_run *run, const char *branch)

@@ -38,6 +38,12 @@ pmaint_error *pmaint__add_writer_pins(pmaint_pins *pins, pmaint_run *run,
 /* Refuses to undo the history after `last_kept_id` if the catalog or Fluss needs any of it. */
 pmaint_error *pmaint__refuse_catalog_pins_above(pmaint_run *run, int64_t last_kept_id);
 
+/*
+ * For a run that takes anything away from a table opened through Fluss: fails unless Fluss has told
+ * it which snapshots it reads, and the table has reached them.
+ */
+pmaint_error *pmaint__require_answer_of_fluss(pmaint_run *run);
+
 /* The pin on the lowest snapshot, or NULL. */
 const pmaint_pin *pmaint__lowest_pin(const pmaint_pins *pins);
 

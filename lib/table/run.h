@@ -22,6 +22,7 @@ typedef struct pmaint_run {
     pmaint_result *result;
     pmaint_map roots;     /* The version last read at each path, which need not be parsed again. */
     bool saw_snapshots;   /* On main. */
+    bool has_asked_pins;  /* The catalog has answered for main. */
     unsigned next_record; /* Numbers the run's journals and holds. */
 
     /* What the gate keeps. */

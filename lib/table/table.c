@@ -45,6 +45,11 @@ pmaint_error *pmaint__split_branch(const char **table, const char **branch, cons
     *branch = mark ? pmaint__after_prefix(mark, BRANCH_MARK) : NULL;
     if (!mark)
         return NULL;
+    if (!suffix && (pmaint__equal(mark, "$lake") || pmaint__after_prefix(mark, "$lake$")))
+        return pmaint__fail(PMAINT_EINVAL,
+                            "'%s' is not a table of this catalog: leave '$lake' out, or give the "
+                            "catalog option type=fluss",
+                            name);
     if (!*branch || strchr(*branch, '$'))
         return pmaint__fail(PMAINT_EINVAL,
                             "'%s' is not a table: '$' may only name a branch, as in 't$branch_b'",

@@ -19,6 +19,7 @@ typedef struct pmaint_catalog_link {
     const char *database;
     const char *table; /* Without a branch or the catalog's suffix. */
     uint32_t flags;    /* PMAINT_LOCATION_* bits, with those of the referrer. */
+    bool is_fluss;     /* The library's own catalog of Fluss, and no host's that looks like it. */
     const struct pmaint_catalog_link *referrer; /* The catalog that was asked, if another. */
 } pmaint_catalog_link;
 

@@ -1,11 +1,13 @@
 """Lake tables by their Fluss names, from the command line."""
 
+import shlex
 import signal
 import subprocess
 import sys
 
 import pytest
 from support import CHECKOUT, COMMAND, FAILED, KEEP_ONE, USAGE, paimonmaint
+from test_lake import tier
 
 sys.path.append(str(CHECKOUT / "test/servers"))
 
@@ -112,3 +114,86 @@ def test_a_job_on_flink_gets_the_lakes_catalog_and_only_the_users_cluster(
     ]
     run = paimonmaint("compact_database", *fluss.flags, "--dry_run", status=USAGE)
     assert "give the warehouse of its lake" in run.stderr
+
+
+def sent_to_flink(table, *flags):
+    rows = table.json("compact", *flags, "--dry_run").rows
+    return {row["value"].split("=")[0] for row in rows if row["name"] == "--catalog_conf"}
+
+
+@pytest.mark.parametrize(
+    ("served", "given"),
+    [
+        ("s3.endpoint", "fs.s3a.endpoint"),
+        ("s3.bucket.lake.endpoint", "paimon.s3.endpoint"),
+        ("s3.path-style-access", "s3.path.style.access"),
+        ("hadoop.dfs.nameservices", "dfs.nameservices"),
+    ],
+)
+def test_an_option_of_the_user_wins_in_any_spelling(orders, fluss, served, given):
+    fluss.more_of_lake = {f"paimon.{served}": "true", "paimon.s3.endpoint.region": "r"}
+    always = {"warehouse", "s3.endpoint.region"}
+    assert sent_to_flink(orders) == {*always, served}
+    assert sent_to_flink(orders, *conf(f"{given}=true")) == {*always, given.removeprefix("paimon.")}
+
+
+def test_fluss_does_not_say_who_we_are(orders, fluss):
+    served = {
+        "s3.aws.credentials.provider": "anonymous",
+        "fs.s3a.assumed.role.sts.endpoint": "theirs.invalid",
+        "s3.session.token": "theirs",
+        "hadoop.hdfs.user": "hdfs",
+    }
+    fluss.more_of_lake = {f"paimon.{key}": value for key, value in served.items()}
+    assert sent_to_flink(orders) == {"warehouse"}
+
+    fluss.more_of_lake = {"paimon.fs.defaultFS": "hdfs://${env.SECRET}.invalid"}
+    orders.refuses("compact", "--dry_run", status=FAILED, saying=["'paimon.fs.defaultFS'"])
+    assert "fs.defaultFS" in sent_to_flink(orders, *conf("paimon.fs.defaultFS=hdfs://a.invalid"))
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ("maintain", "--table_conf", "partition.expiration-time=1d"),
+        ("vacuum_table", "--expire_snapshots", "false"),
+        ("remove_orphan_files",),
+        ("drop_partition", "--partition", "dt=2024-07-01"),
+        ("delete_tag", "--tag_name", "first-day"),
+        ("delete_branch", "--branch_name", "b"),
+        ("reset_consumer", "--consumer_id", "c"),
+    ],
+    ids=lambda words: words[0],
+)
+def test_no_action_deletes_without_an_answer_that_fits_the_table(orders, fluss, words):
+    orders.run("create_branch", "--branch_name", "b")
+    orders.run("reset_consumer", "--consumer_id", "c", "--next_snapshot", 20)
+    (orders.path / "manifest/manifest-cc05e589-abe6-4f62-9560-32643c538b2e-0").write_text("")
+    before = orders.aged().files()
+
+    fluss.failing_at = SNAPSHOT
+    assert "error 48" in orders.run(*words, status=FAILED).stderr
+    fluss.failing_at, fluss.latest = None, 21
+    assert "has not reached" in orders.run(*words, status=FAILED).stderr
+    assert orders.files() == before
+    fluss.latest = 18
+    orders.run(*words)
+    assert orders.files() != before
+
+
+def test_a_suggested_command_reaches_the_same_lake(orders, fluss, tmp_path):
+    fluss.warehouse = tmp_path / "elsewhere"
+    flags = *conf(f"paimon.warehouse={orders.warehouse}"), *login("hunter2"), "--snapshot", 20
+    run = orders.json("check_erasure", *flags, status=None)
+    (command,) = [row["command"] for row in run.rows if row["path"] == "tag/tag-first-day"]
+    paimonmaint(*shlex.split(command)[1:])
+    assert "tag/tag-first-day" not in orders.files() and "hunter2" not in run.stdout
+
+
+def test_a_pin_that_fluss_and_the_files_both_tell_of_is_named_once(orders, fluss):
+    fluss.latest = 17
+    rows = tier(orders, 17).json("check_erasure", "--snapshot", 20, status=None).rows
+    assert [row["reason"] for row in rows if row["holder"] == "catalog"] == [
+        "catalog 'Fluss tiering' pins snapshot 17",
+        "catalog 'Fluss union reads' pins snapshot 17",
+    ]

@@ -1,9 +1,10 @@
 """Lake tables of Fluss, known by their own files. check-fluss has the real thing."""
 
 import json
+import shlex
 
 import pytest
-from support import FAILED, KEEP_ONE, assert_does_as_planned, paimonmaint
+from support import FAILED, KEEP_ONE, USAGE, assert_does_as_planned, paimonmaint
 
 MARK = "fluss.table.datalake.enabled"
 TIERING = "__fluss_lake_tiering"
@@ -92,6 +93,10 @@ def test_a_call_gives_the_consent_too(vectors):
     assert vectors.snapshot_ids()[0] == 4
 
 
+def test_the_suffix_without_fluss_is_explained(lake):
+    assert "type=fluss" in paimonmaint("health", *lake.flags[:-1], "t$lake", status=USAGE).stderr
+
+
 def test_nothing_due_needs_no_consent(vectors):
     assert vectors.json("expire_snapshots", "--retain_min", 10).totals["snapshots"] == 0
 
@@ -105,6 +110,13 @@ def test_reports_name_fluss(request, name):
     erasure = table.json("check_erasure", "--snapshot", table.snapshot_ids()[-1], status=None)
     assert f"'{HOLDER}' pins" in erasure.stdout
     assert "rows that Fluss keeps" in erasure.stderr
+
+
+def test_the_compaction_that_erasure_suggests_expires_nothing(vectors):
+    rows = vectors.json("check_erasure", "--snapshot", 9, status=None).rows
+    command = next(row["command"] for row in rows if row["holder"] == "bucket")
+    plan = paimonmaint(*shlex.split(command)[1:], "--dry_run").stdout
+    assert "snapshot.expire.limit=0" in plan and "force-rewrite-all-files=true" in plan
 
 
 @pytest.mark.parametrize(

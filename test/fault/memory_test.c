@@ -4,6 +4,7 @@
 
 #include "fault/allocator.h"
 #include "fault/trial.h"
+#include "support/fluss_server.h"
 
 #define DEEPEST_STACK 64
 
@@ -103,8 +104,77 @@ START_TEST(so_it_is_for_a_new_context)
 }
 END_TEST
 
+#ifdef PMAINT_HAVE_PROTOBUF
+static pmaint_error *ask_fluss(const pmaint_properties *options)
+{
+    pmaint_result *tables = NULL, *schema = NULL, *snapshot = NULL;
+    pmaint_fluss *fluss = NULL;
+    pmaint_error *err = NULL;
+
+    if (!pmaint_fluss_open(&fluss, test_context(), options, &err) &&
+        !pmaint_fluss_list_tables(&tables, fluss, "db", NULL, &err) &&
+        !pmaint_fluss_get_schema(&schema, fluss, "db", "t", NULL, &err))
+        pmaint_fluss_get_lake_snapshot(&snapshot, fluss, "db", "t", PMAINT_FLUSS_LATEST, NULL,
+                                       &err);
+    pmaint_result_free(tables);
+    pmaint_result_free(schema);
+    pmaint_result_free(snapshot);
+    pmaint_fluss_free(fluss);
+    return err;
+}
+
+static pmaint_error *open_a_lake(const pmaint_properties *options)
+{
+    pmaint_catalog *catalog = NULL;
+    pmaint_table *table = NULL;
+    pmaint_error *err = NULL;
+
+    if (!pmaint_catalog_open(&catalog, test_context(), options, &err))
+        pmaint_table_open(&table, catalog, "db", "t$lake", NULL, &err);
+    pmaint_table_free(table);
+    pmaint_catalog_free(catalog);
+    return err;
+}
+
+/* In a child, which leaves the server's threads and their allocations behind. */
+START_TEST(so_it_is_for_the_client_of_fluss)
+{
+    pmaint_error *(*const use)(const pmaint_properties *) = _i / 2 ? open_a_lake : ask_fluss;
+    const pmaint_properties *options =
+        fluss_options(FLUSS(.latest = 3, .password = "p")->address,
+                      "client.security.protocol=SASL,client.security.sasl.username=admin,"
+                      "client.security.sasl.password=p,paimon.cache-enabled=false");
+
+    TABLE(.name = "t");
+
+    pid_t child = check_fork();
+    if (child)
+        check_waitpid_and_exit(child);
+    ASSERT_OK(use(options));
+
+    size_t nth = 1;
+    for (;; nth++) {
+        long before = allocator_blocks();
+
+        allocator_start((shortage){nth, .for_good = _i % 2});
+
+        pmaint_error *error = use(options);
+        if (allocator_stop() < nth)
+            break;
+        ASSERT_OK(pmaint__ignore(error, PMAINT_ENOMEM));
+        ck_assert_int_eq(allocator_blocks(), before);
+    }
+    ck_assert_uint_gt(nth, 50);
+    check_waitpid_and_exit(child);
+}
+END_TEST
+#endif
+
 void test_suite(TCase *tests)
 {
+#ifdef PMAINT_HAVE_PROTOBUF
+    tcase_add_loop_test(tests, so_it_is_for_the_client_of_fluss, 0, 4);
+#endif
     tcase_add_loop_test(tests, so_it_is_for_a_new_context, 0, 2);
     trial_add(tests, a_lack_of_memory_is_an_error_that_leaks_nothing_and_breaks_no_root, true);
 }

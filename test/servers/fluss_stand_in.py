@@ -1,4 +1,4 @@
-"""A stand-in for Fluss on loopback, with the one table `db.t`, that can fall silent."""
+"""A stand-in for Fluss on loopback, with the one table `db.t`, that can fail or fall silent."""
 
 import json
 import socketserver
@@ -47,10 +47,12 @@ class StandIn(socketserver.ThreadingTCPServer):
         self.address = f"127.0.0.1:{self.server_address[1]}"
         self.warehouse, self.more_of_lake = warehouse, {}
         self.latest, self.readable, self.password = 18, 17, "hunter2"
-        self.silent_at, self.is_waited_for = None, threading.Event()
+        self.failing_at, self.silent_at, self.is_waited_for = None, None, threading.Event()
 
     def answer(self, key, request):
         """A reply, or the code of an error."""
+        if key == self.failing_at:
+            return 48
         if key == HELLO:
             return b"".join(field(1, message(each, 0, 0)) for each in range(HELLO, LOGIN + 1))
         if key == LOGIN:

@@ -99,13 +99,13 @@ def build_lakes(fluss):
     """Every table's history ends in two rounds of tiering."""
     fluss.sql("CREATE DATABASE db")
     lakes = {name: Lake(fluss, name) for name in TABLES}
-    for rounds in 2, 1:
+    for rounds, mode in (2, "divided"), (1, "combined"):
         for _ in range(rounds):
             tier_a_round([lakes[name] for name in WITH_COMPACTIONS])
         paimonmaint(
             *("compact_database", "--warehouse", fluss.warehouse, "--compact_strategy", "full"),
             *("--including_tables", "|".join(f"db.{name}" for name in WITH_COMPACTIONS)),
-            *("--flink_address", fluss.flink.url),
+            *("--mode", mode, "--flink_address", fluss.flink.url),
         )
     for _ in range(2):
         tier_a_round(lakes.values())

@@ -182,6 +182,18 @@ START_TEST(neither_hook_is_used_for_a_table_that_does_without)
 }
 END_TEST
 
+START_TEST(a_catalog_with_the_suffix_of_fluss_does_not_pass_for_it)
+{
+    set_up("fluss.table.datalake.enabled=true,deletion-vectors.enabled=true");
+    table_append(world.table, 2);
+    test_now += DAY;
+    ASSERT_FAILS(
+        ERROR_OF(pmaint_expire_snapshots(NULL, open_in("front", "v$lake"),
+                                         (pmaint_expire_options[]){keeping(1)}, NULL, &test_error)),
+        PMAINT_EREFUSED, "only Fluss knows");
+}
+END_TEST
+
 START_TEST(nothing_is_published_under_a_lock_that_has_lapsed)
 {
     set_up(NULL);
@@ -364,6 +376,7 @@ void test_suite(TCase *tests)
     tcase_add_loop_test(
         tests, the_lock_is_held_around_the_commit_and_then_the_partition_is_taken_off, 0, 2);
     tcase_add_test(tests, neither_hook_is_used_for_a_table_that_does_without);
+    tcase_add_test(tests, a_catalog_with_the_suffix_of_fluss_does_not_pass_for_it);
     tcase_add_test(tests, nothing_is_published_under_a_lock_that_has_lapsed);
     tcase_add_test(tests, a_partition_stays_listed_until_no_branch_has_it);
     tcase_add_test(tests, a_partition_that_is_filled_again_meanwhile_is_listed_again);

@@ -137,6 +137,19 @@ START_TEST(a_later_append_does_not_make_up_for_the_hash_of_a_deleted_key)
 }
 END_TEST
 
+START_TEST(no_overwrite_is_suggested_for_a_lake_table)
+{
+    test_table *table = keyed_table("bucket=-1,fluss.table.datalake.enabled=true");
+
+    COMMIT(table, .time = test_now - 2 * DAY_MS, .add = FILES(DATA(table, .level = 0)),
+           .indexes = FILES(DATA(table, .index_type = "HASH")));
+
+    pmaint_result *rows = ACT(table, "check_erasure", "snapshot=1");
+    ASSERT_CONTAINS(column_text(rows, "cost"), "a new table of Fluss");
+    ck_assert_ptr_null(strstr(column_text(rows, "command"), "INSERT"));
+}
+END_TEST
+
 START_TEST(each_frozen_branch_has_a_step)
 {
     test_table *table = TABLE(.options = "maintenance.freeze=case 12");
@@ -303,6 +316,7 @@ void test_suite(TCase *tests)
     tcase_add_test(tests, only_an_append_of_over_a_day_later_needs_no_compaction);
     tcase_add_test(tests, the_time_of_an_expired_delete_can_be_given);
     tcase_add_test(tests, a_later_append_does_not_make_up_for_the_hash_of_a_deleted_key);
+    tcase_add_test(tests, no_overwrite_is_suggested_for_a_lake_table);
     tcase_add_test(tests, each_frozen_branch_has_a_step);
     tcase_add_test(tests, an_overwrite_does_not_inherit_cleanness);
     tcase_add_test(tests, tags_and_branches_of_clean_snapshots_may_stay);
