@@ -32,10 +32,10 @@ PMAINT_API pmaint_status pmaint_catalog_list_tables(pmaint_result **out, pmaint_
  * Brings a metastore in step with the files: registers the databases, tables and partitions that it
  * lacks, updates columns and options, and takes partitions that no branch has off its list.
  *
- * It changes no file, and never gives a name that is taken to another table. Each change is a row
- * (see result.h) of the kind `database`, `table` or `partition`. A table that fails is a `failed`
- * row and stops no other; the first failure is returned. The totals are `tables` and
- * `failed_tables`.
+ * It changes no file, and never gives a taken name to another table, or a second name to a folder.
+ * Each change is a row (see result.h) of the kind `database`, `table` or `partition`. A table or
+ * database that fails is a `failed` row and stops no other; the first failure is returned. The
+ * totals are `tables`, and `failed_tables`, which counts those rows.
  *
  * @param database NULL for every database of the catalog's `warehouse`, or without one, of the
  *                 metastore.

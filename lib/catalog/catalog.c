@@ -91,6 +91,17 @@ static pmaint_error *check_lock(const pmaint_catalog *catalog, const char *metas
                         lock, metastore);
 }
 
+/* Java ignores it, but the caller counts on the metastore's lock. */
+static pmaint_error *refuse_unused_uri(const pmaint_properties *options)
+{
+    const char *uri = pmaint_properties_get(options, "uri");
+
+    if (uri && pmaint__after_prefix(uri, "thrift://"))
+        return pmaint__fail(PMAINT_EINVAL, "a thrift:// 'uri' needs the option metastore=hive; to "
+                                           "go without that metastore, give metastore=filesystem");
+    return NULL;
+}
+
 pmaint_error *pmaint__catalog_kind(const char **out, const pmaint_properties *options)
 {
     const char *type = pmaint_properties_get(options, "type");
@@ -102,7 +113,7 @@ pmaint_error *pmaint__catalog_kind(const char **out, const pmaint_properties *op
         return pmaint__fail(PMAINT_EINVAL,
                             "'" PMAINT_FLUSS_SERVERS "' needs the option type=fluss");
     if (!type || pmaint__equal_ignoring_case(type, "paimon"))
-        return NULL;
+        return metastore ? NULL : refuse_unused_uri(options);
     *out = PMAINT_FLUSS_TYPE;
     if (pmaint__equal_ignoring_case(type, PMAINT_FLUSS_TYPE))
         return NULL;

@@ -29,8 +29,9 @@ pmaint_error *pmaint__catalog_kind(const char **out, const pmaint_properties *op
 pmaint_error *pmaint__catalog_locate(const char **out, pmaint_catalog *catalog,
                                      const char *database, const char *table, apr_pool_t *pool);
 
-/* PMAINT_EUNSUPPORTED unless files alone make a table of this catalog. */
-pmaint_error *pmaint__catalog_can_place(const pmaint_catalog *catalog);
+/* PMAINT_EUNSUPPORTED unless files alone make a table of this catalog. NULL stands for all. */
+pmaint_error *pmaint__catalog_can_place(const pmaint_catalog *catalog, const char *database,
+                                        const char *table);
 
 /* The directory that a new table of this name would have. */
 pmaint_error *pmaint__catalog_place(const char **out, const pmaint_catalog *catalog,

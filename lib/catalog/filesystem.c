@@ -298,15 +298,18 @@ const pmaint_catalog_type pmaint__filesystem_catalog = {
     .locate = filesystem_locate,
 };
 
-pmaint_error *pmaint__catalog_can_place(const pmaint_catalog *catalog)
+pmaint_error *pmaint__catalog_can_place(const pmaint_catalog *catalog, const char *database,
+                                        const char *table)
 {
     if (catalog->type->locate == filesystem_locate)
         return NULL;
     if (catalog->type->register_table)
         return pmaint__fail(PMAINT_EUNSUPPORTED,
                             "only a file-system catalog can take a new table: write it to the same "
-                            "warehouse without the option 'metastore', and then register it with "
-                            "`repair --identifier <database>.<table>` and that option");
+                            "warehouse with metastore=filesystem, and then register it with "
+                            "`repair%s%s%s%s` and the present options",
+                            database ? " --identifier " : "", database ? database : "",
+                            table ? "." : "", table ? table : "");
     return pmaint__fail(PMAINT_EUNSUPPORTED,
                         "only a file-system catalog can take a new table: write it to the "
                         "warehouse's directory, and then register it in the metastore");
@@ -317,7 +320,7 @@ pmaint_error *pmaint__catalog_place(const char **out, const pmaint_catalog *cata
 {
     PMAINT_NEED(database);
     PMAINT_NEED(table);
-    PMAINT_TRY(pmaint__catalog_can_place(catalog));
+    PMAINT_TRY(pmaint__catalog_can_place(catalog, database, table));
     if (strpbrk(table, "$*") || strchr(database, '*'))
         return pmaint__fail(PMAINT_EINVAL, "'%s.%s' cannot be the name of a new table", database,
                             table);

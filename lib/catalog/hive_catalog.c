@@ -45,8 +45,7 @@ static pmaint_error *visit_location(const request *call)
     PMAINT_TRY(pmaint__hive_get_table(&table, call->hive, call->database, call->table, call->pool));
     PMAINT_TRY_AS(pmaint__hive_table_location(&location.path, table), "table '%s.%s' in %s",
                   call->database, call->table, pmaint__hive_label(call->hive));
-    if (!pmaint__hive_locks(&call->hive->settings, location.path))
-        location.flags |= PMAINT_LOCATION_UNLOCKED;
+    location.flags = pmaint__hive_lock_flags(&call->hive->settings, location.path);
     return call->found(&location, call->payload);
 }
 

@@ -58,9 +58,17 @@ static pmaint_error *ask_about(int64_t *state, const hive_lock *lock,
                         pmaint__hive_label(lock->hive), lock->id);
 }
 
+/* A lock that stays stops every writer, so one broken connection must not be enough. */
 static pmaint_error *release(const hive_lock *lock)
 {
-    return pmaint__ignore(ask_about(NULL, lock, &UNLOCK), PMAINT_ECONFLICT);
+    pmaint_error *err = pmaint__ignore(ask_about(NULL, lock, &UNLOCK), PMAINT_ECONFLICT);
+
+    if (!err)
+        return NULL;
+    pmaint_error_free(err);
+    PMAINT_TRY_AS(pmaint__ignore(ask_about(NULL, lock, &UNLOCK), PMAINT_ECONFLICT),
+                  "writers wait for lock %" PRId64 " until hive.txn.timeout ends it", lock->id);
+    return NULL;
 }
 
 static pmaint_error *list_locks(const pmaint_thrift **first, const hive_lock *lock,
@@ -191,8 +199,7 @@ static void *beat(void *payload)
     return NULL;
 }
 
-/* Java locks `t$branch_b` if it was given that name, and `t` if it was given the option `branch`.
- */
+/* Java locks `t$branch_b` if given that name, and `t` if given the option `branch`. */
 static pmaint_error *choose_names(hive_lock *lock, const pmaint_catalog_table *table)
 {
     char uuid[PMAINT_UUID_SIZE];
@@ -236,8 +243,13 @@ pmaint_error *pmaint__hive_lock(void *self, const pmaint_catalog_table *table, v
         *out = lock;
         return NULL;
     }
-    if (lock && lock->id)
-        err = pmaint__first(err, release(lock));
+
+    pmaint_error *stuck = lock && lock->id ? release(lock) : NULL;
+    if (stuck)
+        err = pmaint__first(pmaint__fail(pmaint_error_status(err), "%s; %s",
+                                         pmaint_error_message(err), pmaint_error_message(stuck)),
+                            err);
+    pmaint_error_free(stuck);
     apr_pool_destroy(pool);
     return err;
 }

@@ -19,6 +19,7 @@ typedef struct entry {
     pmaint_schema *schema;
     pmaint_hive_columns columns, keys;
     pmaint_properties *parameters;
+    pmaint_properties *former; /* The parameters that the options before an alteration gave. */
 } entry;
 
 /* Without a scheme, the server would take a local path for one of its own default storage. */
@@ -61,10 +62,10 @@ pmaint_error *pmaint__hive_register_database(pmaint_hive *hive, const char *name
 }
 
 /* An option must not point the entry elsewhere, or make an external table a managed one. */
-static pmaint_error *copy_options(const entry *wanted)
+static pmaint_error *copy_options(pmaint_properties **out, const entry *wanted,
+                                  const pmaint_properties *options)
 {
-    const pmaint_properties *options = wanted->schema->options;
-
+    PMAINT_TRY(pmaint__properties_create(out, NULL, wanted->pool));
     for (size_t i = 0; i < pmaint_properties_count(options); i++) {
         const char *key = pmaint_properties_key(options, i);
 
@@ -74,8 +75,7 @@ static pmaint_error *copy_options(const entry *wanted)
             key = pmaint__after_prefix(key, "hive.");
         if (key && *key && !pmaint__equal(key, PMAINT_HIVE_LOCATION) &&
             !pmaint__equal(key, EXTERNAL))
-            PMAINT_TRY(pmaint__properties_set(wanted->parameters, key,
-                                              pmaint_properties_value(options, i)));
+            PMAINT_TRY(pmaint__properties_set(*out, key, pmaint_properties_value(options, i)));
     }
     return NULL;
 }
@@ -108,8 +108,7 @@ static pmaint_error *describe(entry *wanted, const char *json)
 {
     PMAINT_TRY(pmaint__schema_parse(&wanted->schema, pmaint__bytes(json), wanted->pool));
     PMAINT_TRY(pmaint__hive_columns(&wanted->columns, &wanted->keys, wanted->schema, wanted->pool));
-    PMAINT_TRY(pmaint__properties_create(&wanted->parameters, NULL, wanted->pool));
-    PMAINT_TRY(copy_options(wanted));
+    PMAINT_TRY(copy_options(&wanted->parameters, wanted, wanted->schema->options));
     if (wanted->hive->settings.syncs_all_options)
         PMAINT_TRY(set_keys(wanted));
     if (wanted->schema->comment)
@@ -196,7 +195,7 @@ static pmaint_error *alter(const entry *wanted, const pmaint_thrift *found)
     pmaint__thrift_end_struct(to);
     pmaint__thrift_put_merged(to, PMAINT_HIVE_TABLE_PARAMETERS,
                               pmaint__thrift_field(found, PMAINT_HIVE_TABLE_PARAMETERS),
-                              wanted->parameters);
+                              wanted->parameters, wanted->former);
     pmaint__thrift_end_struct(to);
     pmaint__thrift_begin_struct(to, 4);
     pmaint__thrift_put_properties(to, 1, environment);
@@ -218,6 +217,12 @@ static bool is_current(const entry *wanted, const pmaint_thrift *found)
                                  pmaint__bytes(pmaint_properties_value(wanted->parameters, i))))
             return false;
     }
+    for (size_t i = 0; i < pmaint_properties_count(wanted->former); i++) {
+        const char *key = pmaint_properties_key(wanted->former, i);
+
+        if (!pmaint_properties_get(wanted->parameters, key) && pmaint__thrift_lookup(stored, key))
+            return false;
+    }
     return pmaint__hive_has_columns(pmaint__thrift_field(storage, PMAINT_HIVE_STORAGE_COLUMNS),
                                     &wanted->columns);
 }
@@ -228,14 +233,16 @@ static pmaint_error *fetch(const pmaint_thrift **out, const entry *wanted)
                                      wanted->table->name, wanted->table->path, wanted->pool);
 }
 
-static pmaint_error *enter(int32_t *outcome, entry *wanted, const char *json, bool is_dry_run)
+static pmaint_error *enter(int32_t *outcome, entry *wanted, const char *json, uint32_t flags)
 {
+    bool is_dry_run = flags & PMAINT_REGISTER_DRY_RUN, is_altered = flags & PMAINT_REGISTER_ALTERED;
     const pmaint_thrift *found;
 
     PMAINT_TRY(describe(wanted, json));
+    PMAINT_TRY(copy_options(&wanted->former, wanted, is_altered ? wanted->table->options : NULL));
 
     pmaint_error *err = fetch(&found, wanted);
-    if (pmaint__is(err, PMAINT_ENOTFOUND)) {
+    if (pmaint__is(err, PMAINT_ENOTFOUND) && !is_altered) {
         pmaint_error_free(err);
         *outcome = PMAINT_ENTRY_CREATED;
         err = is_dry_run ? NULL : create(wanted);
@@ -262,7 +269,7 @@ pmaint_error *pmaint__hive_register_table(void *self, const pmaint_catalog_table
     entry wanted = {self, table};
 
     PMAINT_TRY(pmaint__pool_create(&wanted.pool, NULL));
-    pmaint_error *err = enter(outcome, &wanted, schema, flags & PMAINT_REGISTER_DRY_RUN);
+    pmaint_error *err = enter(outcome, &wanted, schema, flags);
     apr_pool_destroy(wanted.pool);
     return err;
 }

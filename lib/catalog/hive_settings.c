@@ -8,6 +8,7 @@
 #include "base/units.h"
 #include "io/hadoop_conf.h"
 #include "io/path.h"
+#include "paimonmaint/sys/catalog.h"
 
 #define SCHEME "thrift://"
 
@@ -136,11 +137,14 @@ static bool is_object_store(const char *path)
     return false;
 }
 
-bool pmaint__hive_locks(const pmaint_hive_settings *settings, const char *path)
+uint32_t pmaint__hive_lock_flags(const pmaint_hive_settings *settings, const char *path)
 {
-    return settings->locking == PMAINT_HIVE_LOCK_OBJECT_STORES
-               ? is_object_store(path)
-               : settings->locking == PMAINT_HIVE_LOCK_ALWAYS;
+    if (settings->locking == PMAINT_HIVE_LOCK_ALWAYS)
+        return 0;
+    if (settings->locking == PMAINT_HIVE_LOCK_NEVER || !is_object_store(path))
+        return PMAINT_LOCATION_UNLOCKED;
+    /* The warehouse is on no object store, so a Java writer with our options takes no lock. */
+    return settings->knows_warehouse ? PMAINT_LOCATION_LOCK_UNSHARED : 0;
 }
 
 /* Java's default goes by the warehouse's storage, wherever the table lies. */
@@ -151,6 +155,7 @@ static pmaint_error *read_locking(pmaint_hive_settings *out, const source *from)
     PMAINT_TRY(get_text(&warehouse, from, "warehouse"));
     if (!warehouse)
         PMAINT_TRY(get_text(&warehouse, from, "hive.metastore.warehouse.dir"));
+    out->knows_warehouse = warehouse != NULL;
 
     bool is_enabled = is_object_store(warehouse);
     PMAINT_TRY(get_flag(&is_enabled, from, "lock.enabled"));

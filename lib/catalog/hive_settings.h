@@ -17,6 +17,7 @@ typedef struct pmaint_hive_settings {
     bool sends_user;
 
     pmaint_hive_locking locking;
+    bool knows_warehouse;
     int64_t lock_timeout_ms, lock_longest_sleep_ms;
 
     bool location_in_properties;
@@ -29,7 +30,7 @@ typedef struct pmaint_hive_settings {
 pmaint_error *pmaint__hive_settings_read(pmaint_hive_settings *out,
                                          const pmaint_properties *options, apr_pool_t *pool);
 
-/* Whether Java's writers, given these settings, lock the table at `path`. */
-bool pmaint__hive_locks(const pmaint_hive_settings *settings, const char *path);
+/* The PMAINT_LOCATION_* bits that say how the table at `path` is locked. */
+uint32_t pmaint__hive_lock_flags(const pmaint_hive_settings *settings, const char *path);
 
 #endif

@@ -7,7 +7,8 @@
 #include "paimonmaint/table.h"
 #include "table/schemas.h"
 
-#define KNOWN_FLAGS (PMAINT_LOCATION_UNLOCKED | PMAINT_LOCATION_SOME_ROWS)
+#define KNOWN_FLAGS \
+    (PMAINT_LOCATION_UNLOCKED | PMAINT_LOCATION_SOME_ROWS | PMAINT_LOCATION_LOCK_UNSHARED)
 
 typedef struct answer {
     pmaint_location location;

@@ -97,9 +97,9 @@ void pmaint__thrift_put_texts(pmaint_thrift_writer *to, int id, const char *cons
                               size_t count);
 void pmaint__thrift_put_properties(pmaint_thrift_writer *to, int id, const pmaint_properties *map);
 
-/* A map of strings: `changes`, and the other entries of `old`, which can be NULL. */
+/* A map of strings: `changes`, and the other entries of `old` but for the keys of `omitted`. */
 void pmaint__thrift_put_merged(pmaint_thrift_writer *to, int id, const pmaint_thrift *old,
-                               const pmaint_properties *changes);
+                               const pmaint_properties *changes, const pmaint_properties *omitted);
 
 /* `count` items must follow. */
 void pmaint__thrift_begin_list(pmaint_thrift_writer *to, int id, pmaint_thrift_type type,

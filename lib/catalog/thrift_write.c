@@ -64,27 +64,28 @@ void pmaint__thrift_put_texts(pmaint_thrift_writer *to, int id, const char *cons
         put_string(to, pmaint__bytes(texts[i]));
 }
 
-static bool is_replaced(const pmaint_thrift *key, const pmaint_properties *changes)
+static bool is_replaced(const pmaint_thrift *key, const pmaint_properties *changes,
+                        const pmaint_properties *omitted)
 {
     const char *text = pmaint__thrift_text(key);
 
-    return text && pmaint_properties_get(changes, text);
+    return text && (pmaint_properties_get(changes, text) || pmaint_properties_get(omitted, text));
 }
 
 void pmaint__thrift_put_merged(pmaint_thrift_writer *to, int id, const pmaint_thrift *old,
-                               const pmaint_properties *changes)
+                               const pmaint_properties *changes, const pmaint_properties *omitted)
 {
     const pmaint_thrift *first = old && old->type == PMAINT_THRIFT_MAP ? old->first : NULL;
     size_t count = pmaint_properties_count(changes);
 
     for (const pmaint_thrift *key = first; key; key = key->next->next)
-        count += !is_replaced(key, changes);
+        count += !is_replaced(key, changes, omitted);
     begin(to, id, PMAINT_THRIFT_MAP);
     put_number(to, PMAINT_THRIFT_STRING, 1);
     put_number(to, PMAINT_THRIFT_STRING, 1);
     put_number(to, (int64_t)count, 4);
     for (const pmaint_thrift *key = first; key; key = key->next->next) {
-        if (is_replaced(key, changes))
+        if (is_replaced(key, changes, omitted))
             continue;
         put_string(to, pmaint__thrift_bytes(key));
         put_string(to, pmaint__thrift_bytes(key->next));
@@ -97,7 +98,7 @@ void pmaint__thrift_put_merged(pmaint_thrift_writer *to, int id, const pmaint_th
 
 void pmaint__thrift_put_properties(pmaint_thrift_writer *to, int id, const pmaint_properties *map)
 {
-    pmaint__thrift_put_merged(to, id, NULL, map);
+    pmaint__thrift_put_merged(to, id, NULL, map, NULL);
 }
 
 void pmaint__thrift_begin_struct(pmaint_thrift_writer *to, int id)

@@ -166,7 +166,8 @@ static pmaint_error *conclude(attempt *done)
     if (run->call->dry_run)
         return NULL;
     PMAINT_TRY(write_hint(run, snapshot));
-    return pmaint__relist_partitions(run, &done->draft.changed_partitions);
+    return pmaint__relist_partitions(run, &done->draft.changed_partitions,
+                                     done->draft.expires_partitions);
 }
 
 pmaint_error *pmaint__commit(pmaint_run *run, pmaint_drafter drafter, void *payload)

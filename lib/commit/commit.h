@@ -42,6 +42,7 @@ typedef struct pmaint_draft {
 
     /* Those that the commit may add or drop, of which the catalog must hear. */
     pmaint_partition_set changed_partitions;
+    bool expires_partitions;
 
     /* Optional. Set to true once the snapshot may exist, even if the commit then fails. */
     bool *may_be_published;

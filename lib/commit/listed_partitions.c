@@ -5,6 +5,12 @@
 
 #define OUT_OF_STEP \
     "the table is changed, but the catalog's partitions are not; `repair` mends them"
+#define MAY_BE_STALE                                                                             \
+    "the table's former partitions cannot be read, so the catalog may list some that are gone; " \
+    "`repair` takes them off"
+
+/* A marker is listed like its partition, with this after the last value. It has no files. */
+#define DONE ".done"
 
 /* Partitions as a catalog lists them, where a null and a blank value are one. */
 typedef struct listing {
@@ -59,6 +65,14 @@ static pmaint_error *add_live(pmaint_partition_set *live, pmaint_run *run, const
     return add_live_once(live, run, branch);
 }
 
+static pmaint_error *add_live_of(pmaint_partition_set *live, pmaint_run *run,
+                                 const char *const *branches, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        PMAINT_TRY(add_live(live, run, branches[i]));
+    return NULL;
+}
+
 static pmaint_error *live_anywhere(pmaint_partition_set *out, pmaint_run *run)
 {
     pmaint_strings branches;
@@ -66,9 +80,7 @@ static pmaint_error *live_anywhere(pmaint_partition_set *out, pmaint_run *run)
     *out = (pmaint_partition_set){0};
     PMAINT_TRY(pmaint__list_branches(&branches, run));
     PMAINT_PUSH(&branches, run->pool, PMAINT_MAIN);
-    for (size_t i = 0; i < branches.count; i++)
-        PMAINT_TRY(add_live(out, run, branches.items[i]));
-    return NULL;
+    return add_live_of(out, run, branches.items, branches.count);
 }
 
 static pmaint_error *enlist(listing *list, pmaint_properties *values)
@@ -160,6 +172,44 @@ pmaint_error *pmaint__mend_partition_drift(pmaint_run *run, const pmaint_partiti
     return tell(run, &refilled);
 }
 
+static const char *last_value(const pmaint_properties *partition)
+{
+    return pmaint_properties_value(partition, pmaint_properties_count(partition) - 1);
+}
+
+static void spare_markers(pmaint_partition_list *stale)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < stale->count; i++)
+        if (!pmaint__ends_with(last_value(stale->items[i]), DONE))
+            stale->items[kept++] = stale->items[i];
+    stale->count = kept;
+}
+
+/* A live partition that only looks like a marker stays. */
+static pmaint_error *add_markers(pmaint_partition_list *stale, const listing *live)
+{
+    const pmaint_run *run = live->run;
+    const pmaint_fields *keys = &run->partitioning.keys;
+    pmaint_partition_list unused;
+    listing markers = {run};
+
+    for (size_t i = 0; i < stale->count; i++) {
+        pmaint_properties *marker;
+        const char *value;
+
+        PMAINT_TRY(pmaint__format(&value, run->pool, "%s" DONE, last_value(stale->items[i])));
+        PMAINT_TRY(pmaint__properties_create(&marker, stale->items[i], run->pool));
+        PMAINT_TRY(pmaint__properties_set(marker, keys->items[keys->count - 1].name, value));
+        PMAINT_TRY(enlist(&markers, marker));
+    }
+    PMAINT_TRY(pick(&unused, &markers, live, false));
+    for (size_t i = 0; i < unused.count; i++)
+        PMAINT_PUSH(stale, run->pool, unused.items[i]);
+    return NULL;
+}
+
 /* The list is read first, so that a partition which a writer adds meanwhile does not look stale. */
 pmaint_error *pmaint__find_partition_drift(pmaint_partition_drift *out, pmaint_run *run,
                                            bool is_registered)
@@ -175,10 +225,12 @@ pmaint_error *pmaint__find_partition_drift(pmaint_partition_drift *out, pmaint_r
         PMAINT_TRY(catalog->type->list_partitions(catalog->self, &table, enlist_copy, &listed));
     PMAINT_TRY(list_live(&live, run));
     PMAINT_TRY(pick(&out->missing, &live, &listed, false));
-    return pick(&out->stale, &listed, &live, false);
+    PMAINT_TRY(pick(&out->stale, &listed, &live, false));
+    spare_markers(&out->stale);
+    return NULL;
 }
 
-static pmaint_error *relist(pmaint_run *run, const pmaint_partition_set *changed)
+static pmaint_error *relist(pmaint_run *run, const pmaint_partition_set *changed, bool have_expired)
 {
     pmaint_partition_drift drift;
     listing touched, live;
@@ -187,18 +239,22 @@ static pmaint_error *relist(pmaint_run *run, const pmaint_partition_set *changed
     PMAINT_TRY(list_live(&live, run));
     PMAINT_TRY(pick(&drift.missing, &touched, &live, true));
     PMAINT_TRY(pick(&drift.stale, &touched, &live, false));
+    if (have_expired)
+        PMAINT_TRY(add_markers(&drift.stale, &live));
     return pmaint__mend_partition_drift(run, &drift);
 }
 
-pmaint_error *pmaint__relist_partitions(pmaint_run *run, const pmaint_partition_set *changed)
+pmaint_error *pmaint__relist_partitions(pmaint_run *run, const pmaint_partition_set *changed,
+                                        bool have_expired)
 {
     if (must_tell(run) && changed->all.count)
-        PMAINT_TRY_AS(relist(run, changed), OUT_OF_STEP);
+        PMAINT_TRY_AS(relist(run, changed, have_expired), OUT_OF_STEP);
     return NULL;
 }
 
 /* All that are live afterwards are listed, so a rerun makes up for a run that died. */
-pmaint_error *pmaint__with_partitions_relisted(pmaint_run *run,
+pmaint_error *pmaint__with_partitions_relisted(pmaint_run *run, const char *const *branches,
+                                               size_t count,
                                                pmaint_error *(*change)(pmaint_run *, void *),
                                                void *payload)
 {
@@ -208,15 +264,24 @@ pmaint_error *pmaint__with_partitions_relisted(pmaint_run *run,
         return change(run, payload);
 
     /* Damage may be the very reason for the change. */
-    pmaint_error *err = add_live(&changed, run, run->branch);
+    pmaint_error *err = add_live_of(&changed, run, branches, count);
     bool is_damaged = pmaint__is(err, PMAINT_ENOTFOUND) || pmaint__is(err, PMAINT_ECORRUPT);
     if (err && !is_damaged)
         return err;
     pmaint_error_free(err);
-    PMAINT_TRY(change(run, payload));
+
+    size_t rows = pmaint_result_row_count(run->result);
+    err = change(run, payload);
+    /* After a failure halfway, a rerun could not tell which partitions there were. */
+    if (err && pmaint_result_row_count(run->result) == rows)
+        return err;
     if (is_damaged)
-        PMAINT_TRY(pmaint__warn(run, "the table's former partitions cannot be read, so the catalog "
-                                     "may list some that are gone; `repair` takes them off"));
-    PMAINT_TRY_AS(add_live(&changed, run, run->branch), OUT_OF_STEP);
-    return pmaint__relist_partitions(run, &changed);
+        err = pmaint__first(err, pmaint__warn(run, MAY_BE_STALE));
+
+    pmaint_error *unlisted = add_live_of(&changed, run, branches, count);
+    if (!unlisted && changed.all.count)
+        unlisted = relist(run, &changed, false);
+    if (unlisted && err)
+        pmaint_error_free(pmaint__warn(run, OUT_OF_STEP));
+    return pmaint__first(err, unlisted ? pmaint__wrap(unlisted, OUT_OF_STEP) : NULL);
 }

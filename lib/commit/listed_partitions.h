@@ -9,11 +9,16 @@
 
 #define PMAINT_PARTITIONS_ARE_LISTED "metastore.partitioned-table"
 
-/* After a change: lists those of `changed` that some branch has, and takes the others off. */
-pmaint_error *pmaint__relist_partitions(pmaint_run *run, const pmaint_partition_set *changed);
+/*
+ * After a change: lists those of `changed` that some branch has, and takes the others off. If they
+ * have expired, the markers that Java's action `done-partition` lists beside them go too.
+ */
+pmaint_error *pmaint__relist_partitions(pmaint_run *run, const pmaint_partition_set *changed,
+                                        bool have_expired);
 
-/* Runs a change that can add or drop any partition of the run's branch, and then relists them. */
-pmaint_error *pmaint__with_partitions_relisted(pmaint_run *run,
+/* Runs a change that can add or drop any partition of these branches, and then relists them. */
+pmaint_error *pmaint__with_partitions_relisted(pmaint_run *run, const char *const *branches,
+                                               size_t count,
                                                pmaint_error *(*change)(pmaint_run *, void *),
                                                void *payload);
 

@@ -123,7 +123,8 @@ static bool rivals_overwrite(const pmaint_run *run)
 
 bool pmaint__is_unguarded(const pmaint_run *run)
 {
-    return rivals_overwrite(run) && !has_lock(run->table);
+    return rivals_overwrite(run) &&
+           (!has_lock(run->table) || (run->table->catalog.flags & PMAINT_LOCATION_LOCK_UNSHARED));
 }
 
 pmaint_error *pmaint__warn_if_unguarded(pmaint_run *run)
@@ -172,16 +173,12 @@ static pmaint_error *create_locked(pmaint_run *run, pmaint_publication *file, vo
     return read_back(run, file);
 }
 
-pmaint_error *pmaint__publish(pmaint_run *run, pmaint_publication *file)
+static pmaint_error *lock_and_create(pmaint_run *run, pmaint_publication *file)
 {
     const pmaint_catalog_link *catalog = &run->table->catalog;
     const pmaint_catalog_table table = pmaint__catalog_table(run, catalog);
     void *lock;
 
-    if (!has_lock(run->table)) {
-        PMAINT_TRY(create(run, file, NULL));
-        return pmaint__is_unguarded(run) ? read_back(run, file) : NULL;
-    }
     PMAINT_TRY_AS(catalog->type->lock(catalog->self, &table, &lock),
                   "cannot take the catalog's lock");
 
@@ -192,4 +189,10 @@ pmaint_error *pmaint__publish(pmaint_run *run, pmaint_publication *file)
                                        pmaint_error_message(stuck)));
     pmaint_error_free(stuck);
     return err;
+}
+
+pmaint_error *pmaint__publish(pmaint_run *run, pmaint_publication *file)
+{
+    PMAINT_TRY(has_lock(run->table) ? lock_and_create(run, file) : create(run, file, NULL));
+    return pmaint__is_unguarded(run) ? read_back(run, file) : NULL;
 }

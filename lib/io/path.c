@@ -234,16 +234,30 @@ pmaint_bytes pmaint__checksum_owner(const char *name)
     return (pmaint_bytes){name + 1, size - marks};
 }
 
+static const char *after_s3_scheme(const char *path)
+{
+    size_t length = pmaint__path_scheme_length(path);
+    pmaint_bytes scheme = {path, length};
+
+    return is(scheme, "s3") || is(scheme, "s3a") || is(scheme, "s3n") ? path + length : NULL;
+}
+
+/* Whether `full` is `bare` with a whole authority, or a port, where that has none. */
 static bool adds_authority(const char *full, const char *bare)
 {
     size_t scheme = pmaint__path_scheme_length(bare), start = scheme + strlen("://");
 
-    return scheme && pmaint__after_prefix(bare + scheme, ":///") &&
-           strncmp(full, bare, start) == 0 &&
-           pmaint__equal(strchr(full + start, '/'), bare + start);
+    if (!scheme)
+        return false;
+
+    size_t end = start + strcspn(bare + start, "/");
+    return strncmp(full, bare, end) == 0 && (end == start || full[end] == ':') &&
+           pmaint__equal(strchr(full + end, '/'), bare + end);
 }
 
 bool pmaint__same_place(const char *a, const char *b)
 {
+    if (after_s3_scheme(a))
+        return pmaint__equal(after_s3_scheme(a), after_s3_scheme(b));
     return pmaint__equal(a, b) || adds_authority(a, b) || adds_authority(b, a);
 }

@@ -26,7 +26,9 @@ pmaint_bytes pmaint__path_parent(pmaint_bytes path);
 /* The rest of `path` below `directory`, matching whole segments; NULL if it is not below it. */
 const char *pmaint__path_below(const char *path, const char *directory);
 
-/* Whether two normalised paths are equal, but for a default authority: `hdfs:///w`, `hdfs://nn/w`.
+/*
+ * Whether two normalised paths are equal, but for a default authority or port (`hdfs:///w`,
+ * `hdfs://nn/w`, `hdfs://nn:8020/w`), or the spelling of S3's scheme.
  */
 bool pmaint__same_place(const char *a, const char *b);
 

@@ -261,7 +261,9 @@ static pmaint_error *check_names(const request *all)
         return pmaint__fail(PMAINT_EINVAL, "table and target_database need a database");
     if (!all->from.table && (all->to.table || (all->options.set & PMAINT_COPY_SNAPSHOT_ID)))
         return pmaint__fail(PMAINT_EINVAL, "target_table and snapshot need a table");
-    return pmaint__catalog_can_place(target);
+    return pmaint__catalog_can_place(target,
+                                     all->to.database ? all->to.database : all->from.database,
+                                     all->to.table ? all->to.table : all->from.table);
 }
 
 static pmaint_error *start(request *all, const pmaint_copy_options *options)

@@ -1,3 +1,4 @@
+#include "commit/listed_partitions.h"
 #include "format/tag.h"
 #include "ops/new_branch.h"
 #include "ops/procedures.h"
@@ -90,6 +91,14 @@ static pmaint_error *plan_creation(pmaint_plan *plan, void *payload)
     return job->tag ? plan_from_tag(plan, job) : plan_schemas(plan, job, run->schema->id);
 }
 
+static pmaint_error *publish(pmaint_run *run, void *payload)
+{
+    creation *job = payload;
+
+    PMAINT_TRY(pmaint__reclaim(run, plan_creation, job));
+    return pmaint__new_branch_release(&job->branch, run);
+}
+
 static pmaint_error *create(pmaint_run *run, const void *arguments)
 {
     const request *asked = arguments;
@@ -109,8 +118,7 @@ static pmaint_error *create(pmaint_run *run, const void *arguments)
         PMAINT_TRY(pmaint__format(&job.branch.origin, run->pool,
                                   "create_branch from the schemas of '%s'", run->branch));
     }
-    PMAINT_TRY(pmaint__reclaim(run, plan_creation, &job));
-    return pmaint__new_branch_release(&job.branch, run);
+    return pmaint__with_partitions_relisted(run, &asked->name, 1, publish, &job);
 }
 
 pmaint_status pmaint_create_branch(pmaint_result **out, pmaint_table *table, const char *name,

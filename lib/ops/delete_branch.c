@@ -1,3 +1,4 @@
+#include "commit/listed_partitions.h"
 #include "ops/new_branch.h"
 #include "ops/procedures.h"
 #include "paimonmaint/branch.h"
@@ -97,6 +98,19 @@ static pmaint_error *add_listed_names(pmaint_strings *names, const char *list, a
     }
 }
 
+static pmaint_error *remove_all(pmaint_run *run, void *payload)
+{
+    deletion *job = payload;
+
+    PMAINT_TRY(pmaint__reclaim(run, plan_deletion, job));
+    if (run->call->dry_run)
+        return NULL;
+    for (size_t i = 0; i < job->names.count; i++)
+        PMAINT_TRY(pmaint__require_branch_gone(run, job->names.items[i]));
+    PMAINT_TRY(pmaint__remove_file(run->context, job->note, 0));
+    return pmaint__records_tidy(run);
+}
+
 static pmaint_error *delete_branches(pmaint_run *run, const void *arguments)
 {
     const request *asked = arguments;
@@ -109,13 +123,8 @@ static pmaint_error *delete_branches(pmaint_run *run, const void *arguments)
     if (!job.names.count)
         return pmaint__fail(PMAINT_EINVAL, "name at least one branch to delete");
     PMAINT_TRY(locate_note(&job, run));
-    PMAINT_TRY(pmaint__reclaim(run, plan_deletion, &job));
-    if (run->call->dry_run)
-        return NULL;
-    for (size_t i = 0; i < job.names.count; i++)
-        PMAINT_TRY(pmaint__require_branch_gone(run, job.names.items[i]));
-    PMAINT_TRY(pmaint__remove_file(run->context, job.note, 0));
-    return pmaint__records_tidy(run);
+    return pmaint__with_partitions_relisted(run, job.names.items, job.names.count, remove_all,
+                                            &job);
 }
 
 static const pmaint_operation DELETE = {"delete_branch", delete_branches};

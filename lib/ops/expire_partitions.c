@@ -162,6 +162,7 @@ static pmaint_error *draft_batch(pmaint_draft *draft, void *payload)
     job->taken = PMAINT_MIN(PMAINT_MIN(job->allowance, job->batch_size), (int64_t)job->due.count);
     for (size_t i = 0; i < job->due.count && (int64_t)i < job->taken; i++)
         PMAINT_TRY(pmaint__draft_note_drop(draft, job->due.items[i].sum, reason));
+    draft->expires_partitions = true;
     return pmaint__draft_noted_drops(draft);
 }
 

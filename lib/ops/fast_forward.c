@@ -2,6 +2,7 @@
  * The target is first wound back to what it keeps, then gets the source's schemas, and then its
  * snapshots in order. So each state on the way is a table whose roots have their own schemas.
  */
+#include "commit/catalog_entry.h"
 #include "commit/hint.h"
 #include "commit/listed_partitions.h"
 #include "commit/outside_state.h"
@@ -429,7 +430,8 @@ static pmaint_error *fast_forward(pmaint_run *run, const void *source)
     PMAINT_TRY(pmaint__format(&job.arrives, run->pool, "copied from branch '%s'", job.from));
     PMAINT_TRY(pmaint__format(&job.departs, run->pool, "the history of branch '%s' replaces it",
                               job.from));
-    PMAINT_TRY(pmaint__with_partitions_relisted(run, replace_history, &job));
+    PMAINT_TRY(pmaint__with_partitions_relisted(run, &run->branch, 1, replace_history, &job));
+    PMAINT_TRY(pmaint__update_catalog_entry(run, run->schema));
     return pmaint__result_set_total(run->result, "latest_snapshot",
                                     pmaint__integer(job.latest->id));
 }

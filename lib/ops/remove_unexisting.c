@@ -328,7 +328,7 @@ static pmaint_error *run_repair(pmaint_run *run, const void *arguments)
 
     mending its = {asked->drafter, {options.set}};
     const repair *job = &its.job;
-    PMAINT_TRY(pmaint__with_partitions_relisted(run, commit_repair, &its));
+    PMAINT_TRY(pmaint__with_partitions_relisted(run, &run->branch, 1, commit_repair, &its));
     if (job->dropped_manifests)
         PMAINT_TRY(pmaint__warn(run, "%s", pmaint__cost_of_dropping(run, PMAINT_MANIFEST)));
     else if (job->dropped_files)

@@ -4,6 +4,7 @@
 #include "catalog/filesystem.h"
 #include "io/path.h"
 #include "ops/procedures.h"
+#include "ops/repair_entries.h"
 #include "ops/repair_table.h"
 #include "table/change.h"
 #include "table/schemas.h"
@@ -16,6 +17,9 @@ typedef struct request {
     int64_t tables, failures;
     pmaint_error *first_failure;
     pmaint_strings planned; /* The databases that are reported as new. */
+    pmaint_catalog_entries
+        owners; /* All of the catalog's tables, once a folder is to be registered. */
+    bool has_owners;
     apr_pool_t *pool;
 } request;
 
@@ -33,8 +37,6 @@ typedef struct database {
     const char *home;         /* Its directory in the catalog; NULL if that lacks it. */
     const char *in_warehouse; /* Or NULL. */
     places folders;           /* Those with a schema, in either directory. */
-    places entries;           /* The catalog's tables, once they are needed. */
-    bool has_entries;
 } database;
 
 static pmaint_error *add_row(pmaint_result *result, const char *name, pmaint_change change)
@@ -115,10 +117,27 @@ static pmaint_error *find_folders(database *db)
 {
     pmaint_map seen = {0};
 
-    db->folders = (places){0};
     PMAINT_TRY(add_folders(db, db->home, &seen));
     return pmaint__equal(db->home, db->in_warehouse) ? NULL
                                                      : add_folders(db, db->in_warehouse, &seen);
+}
+
+/* The catalog's tables may lie on other storage than their database, and can still be repaired. */
+static pmaint_error *find_folders_if_readable(database *db)
+{
+    pmaint_error *err = find_folders(db), *unknown;
+    const char *path;
+
+    if (!err)
+        return NULL;
+    db->folders = (places){0};
+    if (!db->only)
+        return note(db->all, db->name, "database", ".", err);
+    unknown = pmaint__catalog_locate(&path, db->all->catalog, db->name, db->only, db->pool);
+    if (unknown || pmaint__is(err, PMAINT_ECANCELLED))
+        return pmaint__first(err, unknown);
+    pmaint_error_free(err);
+    return NULL;
 }
 
 static pmaint_error *ask_approver(const database *db, pmaint_change change)
@@ -168,7 +187,7 @@ static pmaint_error *survey(database *db)
 
     pmaint_error *err = find_home(db);
     if (!pmaint__is(err, PMAINT_ENOTFOUND))
-        return err ? err : find_folders(db);
+        return err ? err : find_folders_if_readable(db);
     PMAINT_TRY(pmaint__keep_message(&absence, err, db->pool));
     if (!all->warehouse)
         return pmaint__fail(PMAINT_ENOTFOUND, "%s; give the warehouse that has its files", absence);
@@ -188,81 +207,48 @@ static pmaint_error *locate(const char **out, const database *db, const char *na
     return pmaint__catalog_locate(out, db->all->catalog, db->name, name, db->pool);
 }
 
-static pmaint_error *add_entry(const char *name, void *payload)
-{
-    database *db = payload;
-
-    PMAINT_NEED(name);
-    PMAINT_TRY(pmaint__copy_text(&name, name, db->pool));
-    PMAINT_PUSH(&db->entries, db->pool, (place){name});
-    return NULL;
-}
-
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(((const place *)a)->name, ((const place *)b)->name);
-}
-
-/* An entry whose location is damaged has no path. Repairing it will say why. */
-static pmaint_error *load_entries(database *db)
-{
-    const pmaint_catalog *catalog = db->all->catalog;
-
-    if (db->has_entries || !db->home)
-        return NULL;
-    db->entries = (places){0};
-    PMAINT_TRY(catalog->type->list_tables(catalog->self, db->name, add_entry, db));
-    PMAINT_SORT(&db->entries, by_name);
-    for (size_t i = 0; i < db->entries.count; i++) {
-        place *entry = &db->entries.items[i];
-        const char *path = NULL;
-
-        PMAINT_TRY(pmaint__call_check(db->all->call, catalog->context));
-
-        pmaint_error *err = pmaint__ignore(locate(&path, db, entry->name), PMAINT_ENOTFOUND);
-        PMAINT_TRY(pmaint__ignore(err, PMAINT_ECORRUPT));
-        entry->path = path;
-    }
-    db->has_entries = true;
-    return NULL;
-}
-
-static place *entry_at(const database *db, const char *path)
-{
-    for (size_t i = 0; i < db->entries.count; i++)
-        if (db->entries.items[i].path && pmaint__same_place(db->entries.items[i].path, path))
-            return &db->entries.items[i];
-    return NULL;
-}
-
 static pmaint_error *repair_at(const database *db, const char *name, const char *path)
 {
     return pmaint__repair_table(db->all->result, db->all->catalog, db->name, name, path,
                                 db->all->call);
 }
 
-static pmaint_error *repair_entry(const database *db, const place *entry)
+static pmaint_error *repair_entry(const database *db, place entry)
 {
-    const char *path = entry->path;
+    const char *path = entry.path;
+    pmaint_error *err = path ? NULL : locate(&path, db, entry.name);
 
-    if (!path)
-        PMAINT_TRY(locate(&path, db, entry->name));
-    return repair_at(db, entry->name, path);
+    return note_table(db, &entry, err ? err : repair_at(db, entry.name, path));
 }
 
-/* A renamed table can keep its folder. Dropping a second entry for it would delete its files. */
-static pmaint_error *repair_unlisted(database *db, const place *folder)
+/*
+ * A table can keep its folder when it moves to another name or database, and databases can share a
+ * directory. Dropping a second entry for the folder would delete the files of the first.
+ */
+static pmaint_error *repair_unlisted(const database *db, const place *folder)
 {
-    PMAINT_TRY(load_entries(db));
+    request *all = db->all;
+    pmaint_catalog_entry entry;
 
-    const place *owner = entry_at(db, folder->path);
+    if (!all->has_owners)
+        PMAINT_TRY(pmaint__entries_of_catalog(&all->owners, all->catalog, all->result, all->pool));
+    all->has_owners = true;
+
+    const pmaint_catalog_entry *owner = pmaint__entry_at(&all->owners, folder->path);
+    if (owner && pmaint__equal(owner->database, db->name) &&
+        pmaint__equal(owner->name, folder->name))
+        return NULL; /* A dry run meets it again. */
     if (owner)
-        return pmaint__fail(PMAINT_EEXIST, "the catalog has '%s' as the table '%s' already",
-                            folder->path, owner->name);
+        return pmaint__fail(PMAINT_EEXIST, "the catalog has '%s' as the table '%s.%s' already",
+                            folder->path, owner->database, owner->name);
+    PMAINT_TRY(pmaint__copy_text(&entry.database, db->name, all->pool));
+    PMAINT_TRY(pmaint__copy_text(&entry.name, folder->name, all->pool));
+    PMAINT_TRY(pmaint__copy_text(&entry.path, folder->path, all->pool));
+    PMAINT_PUSH(&all->owners, all->pool, entry);
     return repair_at(db, folder->name, folder->path);
 }
 
-static pmaint_error *repair_folder(database *db, const place *folder)
+static pmaint_error *repair_folder(const database *db, const place *folder)
 {
     const char *listed;
     pmaint_error *err = locate(&listed, db, folder->name);
@@ -286,17 +272,19 @@ static pmaint_error *repair_folder(database *db, const place *folder)
 /* The catalog's own tables can lie anywhere. */
 static pmaint_error *repair_tables(database *db)
 {
+    pmaint_catalog_entries entries = {0};
+
     PMAINT_TRY(survey(db));
     if (db->only && !db->folders.count)
-        return note_table(db, &(place){db->only}, repair_entry(db, &(place){db->only}));
-    if (!db->only)
-        PMAINT_TRY(load_entries(db));
-    for (size_t i = 0; !db->only && i < db->entries.count; i++)
-        PMAINT_TRY(note_table(db, &db->entries.items[i], repair_entry(db, &db->entries.items[i])));
+        return repair_entry(db, (place){db->only});
+    if (!db->only && db->home)
+        PMAINT_TRY(pmaint__entries_of_database(&entries, db->all->catalog, db->name, db->pool));
+    for (size_t i = 0; i < entries.count; i++)
+        PMAINT_TRY(repair_entry(db, (place){entries.items[i].name, entries.items[i].path}));
     for (size_t i = 0; i < db->folders.count; i++) {
         const place *folder = &db->folders.items[i];
 
-        if (db->only || !entry_at(db, folder->path))
+        if (!pmaint__entry_at(&entries, folder->path))
             PMAINT_TRY(note_table(db, folder, repair_folder(db, folder)));
     }
     return NULL;
@@ -409,8 +397,8 @@ pmaint_status pmaint_catalog_repair(pmaint_result **out, pmaint_catalog *catalog
         repair(out, catalog, &(target){database_name, table}, database_name || table, call), err);
 }
 
-static pmaint_error *repair_list(pmaint_result **out, pmaint_catalog *catalog, const char *list,
-                                 const pmaint_call *call, apr_pool_t *pool)
+static pmaint_error *repair_list(pmaint_result **out, pmaint_catalog *catalog, const char *within,
+                                 const char *list, const pmaint_call *call, apr_pool_t *pool)
 {
     PMAINT_VECTOR(target) targets = {0};
     pmaint_strings names = {0}, parts;
@@ -418,6 +406,10 @@ static pmaint_error *repair_list(pmaint_result **out, pmaint_catalog *catalog, c
     if (list)
         PMAINT_TRY(pmaint__split(&names, list, ',', pool));
     for (size_t i = 0; i < names.count; i++) {
+        if (within) {
+            PMAINT_PUSH(&targets, pool, (target){within, names.items[i]});
+            continue;
+        }
         PMAINT_TRY(pmaint__split(&parts, names.items[i], '.', pool));
         if (parts.count > 2)
             return pmaint__fail(PMAINT_EINVAL, "'%s' is neither a database nor database.table",
@@ -425,6 +417,8 @@ static pmaint_error *repair_list(pmaint_result **out, pmaint_catalog *catalog, c
         PMAINT_PUSH(&targets, pool,
                     (target){parts.items[0], parts.count > 1 ? parts.items[1] : NULL});
     }
+    if (within && !list)
+        PMAINT_PUSH(&targets, pool, (target){within});
     return repair(out, catalog, targets.items, targets.count, call);
 }
 
@@ -439,6 +433,7 @@ static pmaint_status run_procedure(pmaint_result **out, pmaint_table *none,
     if (outcome)
         return pmaint__return(outcome, err);
     outcome = repair_list(out, pmaint_arguments_catalog(arguments),
+                          pmaint__argument_text(arguments, "database"),
                           pmaint__argument_text(arguments, "identifier"), call, pool);
     apr_pool_destroy(pool);
     return pmaint__return(outcome, err);
@@ -447,6 +442,8 @@ static pmaint_status run_procedure(pmaint_result **out, pmaint_table *none,
 static const pmaint_parameter PARAMETERS[] = {
     {"identifier", "table,database_or_table", PMAINT_TYPE_TEXT, PMAINT_PARAMETER_NOT_EMPTY,
      "Databases and tables, as db or db.table, separated by commas. Default: all."},
+    {"database", NULL, PMAINT_TYPE_TEXT, PMAINT_PARAMETER_NOT_EMPTY,
+     "One database. Any names in the identifier are then those of its tables."},
     {NULL},
 };
 

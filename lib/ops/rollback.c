@@ -284,7 +284,7 @@ static pmaint_error *roll_back(pmaint_run *run, const void *arguments)
                                     PMAINT_ROLLBACK_EXPECTED_LATEST));
     PMAINT_TRY(pmaint__refuse_outside_state(run, "a rollback"));
 
-    pmaint_error *err = pmaint__with_partitions_relisted(run, undo_history, &job);
+    pmaint_error *err = pmaint__with_partitions_relisted(run, &run->branch, 1, undo_history, &job);
     return pmaint__first(err, report(run, &job));
 }
 

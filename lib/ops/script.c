@@ -100,6 +100,7 @@ static pmaint_error *make_stand_in(pmaint_table **out, const pmaint_run *run, ap
         catalog->lock = catalog->lock ? feign_lock : NULL;
         catalog->unlock = feign_unlock;
         catalog->confirm_lock = NULL;
+        catalog->register_table = NULL;
         catalog->partitions_changed = catalog->partitions_changed ? ignore_partitions : NULL;
         table->catalog.type = catalog;
     }

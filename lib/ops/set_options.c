@@ -1,6 +1,7 @@
 #include "ops/set_options.h"
 
 #include "base/utf8.h"
+#include "commit/catalog_entry.h"
 #include "commit/gate.h"
 #include "commit/publish.h"
 #include "format/option_rules.h"
@@ -260,6 +261,7 @@ static pmaint_error *try_edition(pmaint_run *run, const request *asked)
         PMAINT_TRY(pmaint__publish(run, &file));
     PMAINT_TRY(pmaint__warn_if_unguarded(run));
     PMAINT_TRY(pmaint__changes_add(run->result, run->table, job.changes.items, job.changes.count));
+    PMAINT_TRY(pmaint__update_catalog_entry(run, job.before));
     return pmaint__result_set_total(run->result, "schema_id", pmaint__integer(after->id));
 }
 

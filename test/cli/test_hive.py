@@ -93,6 +93,13 @@ def test_an_option_that_cannot_be_honoured_is_refused(orders, hive, option, stat
     assert not hive.calls and "hunter2" not in run.stderr
 
 
+def test_a_uri_is_not_ignored_for_want_of_the_option_metastore(orders, hive):
+    orders.flags = ("--warehouse", orders.warehouse, "--table", "db.t", *hive.flags[2:])
+    orders.refuses(EXPIRE, *KEEP_ONE, status=USAGE, saying=["metastore=hive"])
+    orders.run(EXPIRE, *KEEP_ONE, *conf("metastore=filesystem"))
+    assert not hive.calls
+
+
 def test_hive_site_gives_settings_under_the_options(hive, tmp_path, monkeypatch):
     settings = {"hive.metastore.uris": f"thrift://{hive.address}/", "metastore.use.SSL": "true"}
     listed = (

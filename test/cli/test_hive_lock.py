@@ -140,8 +140,21 @@ def test_a_lock_that_cannot_be_confirmed_commits_nothing(orders, hive):
 
 def test_a_lock_that_cannot_be_released_is_a_warning(orders, hive):
     hive.faults["unlock"] = lambda _: None
-    assert "cannot release" in orders.run(*DROP, *LOCKED).stderr
+    stderr = orders.run(*DROP, *LOCKED).stderr
+    assert "cannot release" in stderr and f"wait for lock {min(hive.locks)}" in stderr
     assert orders.snapshot_ids()[-1] == 21
+
+
+def test_one_broken_connection_leaves_no_lock_behind(orders, hive):
+    hive.faults["unlock"] = lambda _: hive.faults.clear()
+    assert "cannot release" not in orders.run(*DROP, *LOCKED).stderr
+    assert not hive.locks
+
+
+def test_a_request_that_cannot_be_withdrawn_is_named(orders, hive):
+    hive.locks[0] = RIVAL
+    hive.faults["check_lock"] = hive.faults["unlock"] = lambda _: None
+    commits_nothing(orders, saying=[hive.address, "until hive.txn.timeout"])
 
 
 def takes_ctrl_c(thread):

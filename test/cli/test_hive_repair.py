@@ -5,7 +5,7 @@ import json
 
 import pytest
 from hive_support import DAYS, conf, hive, stand_in  # noqa: F401
-from support import FAILED, USAGE, paimonmaint
+from support import DONE, FAILED, USAGE, paimonmaint
 
 # ruff: noqa: F811
 
@@ -110,7 +110,7 @@ def test_a_taken_name_or_folder_is_left_alone_and_stops_no_other_table(copy, hiv
     failed = {row["table"]: row["reason"] for row in run.rows if row["action"] == "failed"}
     assert list(failed) == ["db.a", "db.b", "db.damaged"] and run.totals["failed_tables"] == 3
     assert "not Paimon's" in failed["db.a"] and "db.db/t'" in failed["db.b"]
-    assert "as the table 'b' already" in repair(hive, "--table", "db.t", status=FAILED).stderr
+    assert "as the table 'db.b' already" in repair(hive, "--table", "db.t", status=FAILED).stderr
     assert hive.tables.pop("z") and hive.tables == before
 
 
@@ -226,5 +226,96 @@ def test_a_frozen_table_keeps_its_listed_partitions(listed, hive):
 
 def test_a_copy_into_the_metastore_says_which_repair_to_run(orders, hive):
     target = [word.replace("--catalog", "--target_catalog") for word in hive.flags]
-    run = paimonmaint("copy_files", "--warehouse", orders.warehouse, *target, status=FAILED)
-    assert "`repair --identifier" in run.stderr
+    source = ("--warehouse", orders.warehouse, "--database", "db", "--table", "t")
+    run = paimonmaint("copy_files", *source, *target, "--target_table", "u", status=FAILED)
+    assert "`repair --identifier db.u`" in run.stderr
+
+
+def test_the_flags_of_other_actions_name_tables_too(copy, hive):
+    copy("codec_null", "a"), copy("codec_null", "b")
+    repair(hive, "--database", "db", "--table", "b")
+    assert set(hive.tables) == {"t", "b"}
+    repair(hive, "--database", "db")
+    assert set(hive.tables) == {"t", "a", "b"}
+
+
+def test_a_folder_that_another_database_has_gets_no_second_entry(hive):
+    hive.databases["other"] = {1: "other", 3: "file:/nowhere"}
+    hive.tables["moved"] = hive.tables.pop("t") | {1: "moved", 2: "other"}
+    assert "the table 'other.moved' already" in repair(hive, "--table", "db", status=FAILED).stderr
+    assert list(hive.tables) == ["moved"]
+
+
+@pytest.mark.parametrize("flags", [(), ("--dry_run",)])
+def test_databases_that_share_a_directory_do_not_share_a_new_table(hive, flags):
+    hive.tables.clear()
+    hive.databases["twin"] = hive.databases["db"] | {1: "twin"}
+    run = repair(hive, *flags, status=FAILED)
+    assert changes(run) == [("db.t", "table", "create"), ("twin.t", "table", "failed")]
+    assert "the table 'db.t' already" in run.stderr
+
+
+def test_a_database_that_is_barred_is_named_and_stops_no_other(hive):
+    def bar(call):
+        return call.reply({1: {1: "denied"}}) if call.arguments[1] == "hr" else hive.answer(call)
+
+    hive.tables.clear()
+    hive.databases["hr"], hive.faults["get_all_tables"] = {1: "hr", 3: "file:/nowhere"}, bar
+    assert "database 'hr' may have" in repair(hive, "--table", "db").stderr
+    assert list(hive.tables) == ["t"]
+
+
+def test_a_table_is_repaired_though_its_database_lies_out_of_reach(listed, hive):
+    hive.databases["db"][3] = "unknown://bucket/db.db"
+    for identifier, status in ("db.t", DONE), ("db", FAILED):
+        hive.partitions.clear()
+        repair(hive, "--table", identifier, status=status)
+        assert hive.partitions == DAYS
+    assert "unknown" in repair(hive, "--table", "db.u", status=FAILED).stderr
+
+
+def test_only_expiry_takes_a_done_marker_off_the_list(listed, hive):
+    markers = {"dt=2024-07-01.done", "dt=2024-07-02.done", "dt=had-no-rows.done"}
+    hive.partitions |= markers
+    listed.run(*DROP)
+    assert repair(hive).rows == [] and hive.partitions > markers
+    listed.run("expire_partitions", "--expiration_time", "1d")
+    assert hive.partitions == markers - {"dt=2024-07-02.done"}
+
+
+def test_the_list_follows_a_branch_that_comes_and_goes(listed, hive):
+    listed.run(*DROP)
+    listed.run("create_branch", "--branch_name", "dev", "--tag_name", "first-day")
+    assert hive.partitions == DAYS
+    listed.run("delete_branch", "--branch_name", "dev")
+    assert hive.partitions == DAYS - {"dt=2024-07-01"}
+
+
+def test_the_list_follows_a_rollback_that_fails_halfway(listed, hive):
+    stuck = next(listed.path.glob("dt=2024-07-04/*/data-*"))
+    stuck.unlink(), (stuck / "inner").mkdir(parents=True)
+    listed.run("rollback_to", "--version", "first-day", status=FAILED)
+    assert hive.partitions == {"dt=2024-07-01"}
+
+
+def test_the_entry_follows_the_options_of_main_alone(orders, hive):
+    hive.tables["t"][9]["theirs"] = "kept"
+    orders.run("set_options", "--set", "a=1", "--dry_run")
+    assert "a" not in hive.tables["t"][9]
+    orders.run("set_options", "--set", "a=1", "--set", "b=2")
+    orders.run("set_options", "--reset", "a")
+    stored = hive.tables["t"][9]
+    assert (stored.get("a"), stored["b"], stored["theirs"]) == (None, "2", "kept")
+
+    orders.run("create_tag", "--tag_name", "now")
+    orders.run("create_branch", "--branch_name", "dev", "--tag_name", "now")
+    paimonmaint("set_options", *hive.flags, "--table", "db.t$branch_dev", "--set", "c=3")
+    assert hive.tables["t"][9] == stored
+    orders.run("fast_forward", "--branch_name", "dev")
+    assert hive.tables["t"][9]["c"] == "3" and repair(hive).rows == []
+
+
+def test_an_alteration_never_brings_back_an_entry_that_was_dropped(orders, hive):
+    hive.faults["get_table_req"] = lambda call: (hive.answer(call), hive.tables.clear())[0]
+    assert "`repair --identifier db.t`" in orders.run("set_options", "--set", "a=1").stderr
+    assert not hive.tables

@@ -11,9 +11,16 @@
 #define PMAINT_LOCATION_UNLOCKED 0x1u
 /** More rows of this name live outside the Paimon table, so reading its rows is refused. */
 #define PMAINT_LOCATION_SOME_ROWS 0x2u
+/** The writers may take no lock. It is taken, but a commit is as wary as one without it. */
+#define PMAINT_LOCATION_LOCK_UNSHARED 0x4u
 
 /** For `register_table`: change nothing, and give the outcome that it would have. */
 #define PMAINT_REGISTER_DRY_RUN 0x1u
+/**
+ * For `register_table`: the library has just changed the schema, and the table's `options` are the
+ * former ones. Those that the schema now lacks leave the entry. If there is no entry, fail.
+ */
+#define PMAINT_REGISTER_ALTERED 0x2u
 
 #define PMAINT_ENTRY_UNCHANGED 0 /**< The catalog's entry agrees with the table's files. */
 #define PMAINT_ENTRY_CREATED 1   /**< The catalog had no table of that name. */
@@ -105,7 +112,8 @@ typedef struct pmaint_catalog_type {
      * `found` with the directory of a database's tables, or fails with PMAINT_ENOTFOUND.
      * `register_table` makes or updates a table's entry from the text of its newest schema file,
      * and sets a PMAINT_ENTRY_* outcome; in a dry run, its database may not exist yet. It must
-     * fail if the name is another table's, and the service must touch no file.
+     * fail if the name is another table's, or on a PMAINT_REGISTER_* flag that it does not know.
+     * The service must touch no file.
      */
     pmaint_error *(*locate_database)(void *self, const char *database, pmaint_name_fn found,
                                      void *payload);

@@ -178,3 +178,12 @@ def test_on_a_local_disk_we_lock_only_if_java_does(metastore, jvm, tmp_path):
     assert java_writes(local_db) == 2
     assert local_db.run(*DROP).totals["snapshot_id"] == 3
     metastore.unlock({"lockid": held})
+
+
+def test_a_lock_that_java_would_not_take_is_not_relied_on(db_on_s3, tmp_path):
+    db = db_on_s3
+    create_table(db)
+    db.java().write(rows=[{"p": p, "id": 1} for p in ("old", "older")])
+    assert "no lock is shared" not in db.run(*DROP).stderr
+    db.warehouse = str(tmp_path)
+    assert "no lock is shared" in db.run("drop_partition", "--partition", "p=older").stderr

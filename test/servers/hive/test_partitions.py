@@ -114,3 +114,13 @@ def test_the_partitions_follow_a_fast_forward(db, changed):
     db.run("fast_forward", "--branch_name", "fix")
     assert sorted(db.partitions()) == list("abd")
     assert changed.rows() == ["1|a", "1|b", "1|d"]
+
+
+def test_a_done_marker_outlasts_a_repair_and_expires_with_its_partition(db):
+    java = create(db, **{"partition.expiration-time": "30 d"})
+    write(java, "2001-01-01", "2999-01-01")
+    for day, entry in db.partitions().items():
+        db.metastore.add_partition(entry | {"values": [f"{day}.done"]})
+    assert db.run("repair").rows == [] and len(db.partitions()) == 4
+    db.run("expire_partitions")
+    assert sorted(db.partitions()) == ["2999-01-01", "2999-01-01.done"]

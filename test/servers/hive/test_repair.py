@@ -174,3 +174,16 @@ def test_a_table_of_hives_own_keeps_its_name(db):
     before = registered(db)
     assert "not Paimon's" in repair(db, status=FAILED).stderr
     assert registered(db) == before
+
+
+def test_an_altered_entry_is_as_java_leaves_it(db):
+    for name in "javas", "t":
+        db.java(name).create(columns=PLAIN, options={"snapshot.num-retained.max": "20"})
+    db.java("javas").alter(
+        set={"snapshot.time-retained": "2 h"}, reset=["snapshot.num-retained.max"]
+    )
+    db.sql(f"ALTER TABLE {db.name}.t SET ('snapshot.time-retained' = '2 h')")
+    db.sql(f"ALTER TABLE {db.name}.t RESET ('snapshot.num-retained.max')")
+    ours, javas = (db.entry(name)["parameters"] for name in ("t", "javas"))
+    assert "snapshot.time-retained" in ours and "snapshot.num-retained.max" not in javas
+    assert fields(ours) == fields(javas)

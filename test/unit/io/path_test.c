@@ -120,11 +120,17 @@ START_TEST(paths_join_and_split_at_whole_segments)
 }
 END_TEST
 
-START_TEST(only_a_default_authority_stands_for_another)
+START_TEST(only_defaults_and_aliases_make_two_paths_one_place)
 {
     ck_assert(pmaint__same_place("/w/t", "/w/t"));
     ck_assert(pmaint__same_place("hdfs:///w/t", "hdfs://nn:8020/w/t"));
     ck_assert(pmaint__same_place("hdfs://nn/w/t", "hdfs:///w/t"));
+    ck_assert(pmaint__same_place("hdfs://nn/w/t", "hdfs://nn:8020/w/t"));
+    ck_assert(pmaint__same_place("s3a://b/w/t", "s3://b/w/t"));
+    ck_assert(!pmaint__same_place("s3a://b/w/t", "oss://b/w/t"));
+    ck_assert(!pmaint__same_place("s3a://b/w/t", "s3://c/w/t"));
+    ck_assert(!pmaint__same_place("hdfs://nn/w/t", "hdfs://nn2/w/t"));
+    ck_assert(!pmaint__same_place("hdfs://nn:80/w/t", "hdfs://nn:8020/w/t"));
     ck_assert(!pmaint__same_place("hdfs://a/w/t", "hdfs://b/w/t"));
     ck_assert(!pmaint__same_place("hdfs:///t", "hdfs://nn/w/t"));
     ck_assert(!pmaint__same_place("hdfs:///w/t", "s3://b/w/t"));
@@ -140,6 +146,6 @@ void test_suite(TCase *tests)
     tcase_add_test(tests, a_malformed_path_is_refused);
     tcase_add_test(tests, a_password_is_refused_and_never_quoted);
     tcase_add_test(tests, a_stored_path_is_absolute_and_never_climbs);
-    tcase_add_test(tests, only_a_default_authority_stands_for_another);
+    tcase_add_test(tests, only_defaults_and_aliases_make_two_paths_one_place);
     tcase_add_test(tests, paths_join_and_split_at_whole_segments);
 }
