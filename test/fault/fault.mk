@@ -1,6 +1,6 @@
 # The torture tests: see docs/safety.md. Each has a whole run, and a slice that TORTURE_SEED picks.
 FAULT := $(BUILD)/test/fault
-TRIAL_TESTS := $(FAULT)/storage_test $(FAULT)/memory_test $(FAULT)/process_test
+TRIAL_TESTS := $(FAULT)/storage_test $(FAULT)/memory_test $(FAULT)/process_test $(FAULT)/metastore_test
 FAULT_TESTS := $(TRIAL_TESTS) $(FAULT)/threads_test
 SCENARIO_OBJECTS := $(FAULT)/scenarios.o $(FAULT)/job.o $(FAULT)/forgetful.o
 TRIAL_OBJECTS := $(FAULT)/trial.o $(FAULT)/image.o $(FAULT)/allocator.o
@@ -18,11 +18,13 @@ $(FAULT_TESTS): %: %.o $(SCENARIO_OBJECTS) $(BUILD)/test/libsupport.a $(STATIC_L
 		$(shell pkg-config --libs check) -o $@
 $(TRIAL_TESTS): $(TRIAL_OBJECTS)
 $(TRIAL_TESTS): WRAPS = -Wl,--wrap=apr_palloc,--wrap=apr_pool_create_ex
+$(FAULT)/metastore_test: WRAPS += -Wl,--wrap=pmaint__thread_start,--wrap=pthread_join \
+	-Wl,--wrap=pmaint__socket_connect,--wrap=pmaint__socket_send,--wrap=pmaint__socket_receive
 
 $(TRIPWIRE): $(FAULT)/tripwire.o
 	@$(CC) $(CFLAGS) $(LDFLAGS) -shared $< $(DL_LIBS) -o $@
 
-TRIALS := storage memory process
+TRIALS := storage memory process metastore
 # The longest, so `make -j` can share it out.
 MEMORY_PARTS := $(addprefix torture-memory-,1 2 3 4)
 .PHONY: torture torture-slice tsan check-threads $(MEMORY_PARTS) $(TRIALS:%=torture-%) $(TRIALS:%=slice-%)
@@ -36,6 +38,9 @@ $(MEMORY_PARTS): torture-memory-%: $(FAULT)/memory_test
 	@TORTURE_PART=$* $<
 slice-storage slice-memory: slice-%: $(FAULT)/%_test
 	@$(SLICE)=8 $<
+
+torture-metastore slice-metastore: $(FAULT)/metastore_test
+	@$<
 
 torture-process: $(FAULT)/process_test $(CLI) $(TRIPWIRE)
 	@$(WITH_COMMAND) $<

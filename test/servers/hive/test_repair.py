@@ -186,4 +186,5 @@ def test_an_altered_entry_is_as_java_leaves_it(db):
     db.sql(f"ALTER TABLE {db.name}.t RESET ('snapshot.num-retained.max')")
     ours, javas = (db.entry(name)["parameters"] for name in ("t", "javas"))
     assert "snapshot.time-retained" in ours and "snapshot.num-retained.max" not in javas
-    assert fields(ours) == fields(javas)
+    counted = dict.fromkeys(("numFiles", "totalSize"))  # By the server, and we ask it not to.
+    assert fields(ours | counted) == fields(javas | counted)
