@@ -2,6 +2,7 @@
 
 #include "commit/gate.h"
 #include "commit/listed_partitions.h"
+#include "reclaim/journal.h"
 
 static pmaint_error *register_table(int32_t *outcome, pmaint_run *run, uint32_t flags)
 {
@@ -12,6 +13,16 @@ static pmaint_error *register_table(int32_t *outcome, pmaint_run *run, uint32_t 
     *outcome = PMAINT_ENTRY_UNCHANGED;
     PMAINT_TRY(pmaint__copy(&schema, run->schema->json, run->pool));
     return catalog->type->register_table(catalog->self, &table, schema, flags, outcome);
+}
+
+static pmaint_error *refuse_unfinished_copy(const pmaint_run *run)
+{
+    pmaint_file_info info;
+    pmaint_error *absent = pmaint__table_stat(
+        &info, run->table, PMAINT_STATE_FOLDER "/" PMAINT_UNFINISHED_COPY, run->pool);
+
+    return absent ? pmaint__ignore(absent, PMAINT_ENOTFOUND)
+                  : pmaint__fail(PMAINT_ECONFLICT, PMAINT_COPY_IS_UNFINISHED);
 }
 
 static pmaint_error *plan_partitions(pmaint_changes *changes, const pmaint_partition_list *list,
@@ -38,6 +49,8 @@ static pmaint_error *repair(pmaint_run *run, const void *nothing)
     PMAINT_TRY(register_table(&outcome, run, PMAINT_REGISTER_DRY_RUN));
 
     bool is_new = outcome == PMAINT_ENTRY_CREATED;
+    if (is_new)
+        PMAINT_TRY(refuse_unfinished_copy(run));
     if (outcome != PMAINT_ENTRY_UNCHANGED)
         PMAINT_PUSH(&changes, run->pool,
                     (pmaint_change){is_new ? PMAINT_CREATE : PMAINT_UPDATE, "table",

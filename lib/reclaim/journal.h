@@ -12,6 +12,10 @@
 
 /* The file in it that marks a table whose roots may not all be there yet. */
 #define PMAINT_UNFINISHED_COPY "unfinished-copy"
+#define PMAINT_COPY_IS_UNFINISHED                                                                  \
+    "a restore or copy into this table has not finished, so roots may be missing. If it is dead, " \
+    "repeat it; or take the table as it is, by deleting its file " PMAINT_STATE_FOLDER             \
+    "/" PMAINT_UNFINISHED_COPY
 
 typedef struct pmaint_departure {
     const pmaint_root *root;

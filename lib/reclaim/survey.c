@@ -4,11 +4,6 @@
 
 #define MOST_PASSES 50
 
-#define UNFINISHED                                                                                 \
-    "a restore or copy into this table has not finished, so roots may be missing. If it is dead, " \
-    "repeat it; or take the table as it is, by deleting its file " PMAINT_STATE_FOLDER             \
-    "/" PMAINT_UNFINISHED_COPY
-
 typedef struct pass {
     pmaint_run *run;
     pmaint_survey *survey;
@@ -118,8 +113,9 @@ pmaint_error *pmaint__survey(pmaint_survey *out, pmaint_run *run, pmaint_rigour 
 
         PMAINT_TRY(make_pass(&now));
         if (now.is_unfinished_copy)
-            PMAINT_TRY(rigour == PMAINT_AS_IT_STANDS ? pmaint__warn(run, UNFINISHED)
-                                                     : pmaint__fail(PMAINT_ECONFLICT, UNFINISHED));
+            PMAINT_TRY(rigour == PMAINT_AS_IT_STANDS
+                           ? pmaint__warn(run, PMAINT_COPY_IS_UNFINISHED)
+                           : pmaint__fail(PMAINT_ECONFLICT, PMAINT_COPY_IS_UNFINISHED));
         pmaint__roots_arrange(&out->roots);
         if (now.is_whole && (rigour != PMAINT_AGREEING_PASSES ||
                              (before.is_whole && before.outline == now.outline)))

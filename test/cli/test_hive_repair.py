@@ -56,6 +56,14 @@ def test_all_is_registered_as_planned_and_only_once(orders, copy, hive):
     assert (again.rows, again.totals["tables"], orders.state()) == ([], 2, before)
 
 
+def test_a_copy_that_has_not_finished_is_not_registered(orders, hive):
+    (orders.path / ".paimonmaint").mkdir()
+    (orders.path / ".paimonmaint/unfinished-copy").write_text("{}")
+    hive.tables.clear()
+    assert "has not finished" in repair(hive, status=FAILED).stderr
+    assert not hive.tables
+
+
 @pytest.mark.parametrize(
     ("call", "tables"),
     [
