@@ -242,9 +242,9 @@ static const char *const CATALOG_OPTIONS[][4] = {
     {"s3.Secret-Key", "hunter22", "****** ******", "s3.access-key"},
     {"fs.oss.accessKeyId", "hunter22", "****** ******", "fs.oss.accessKeySecret"},
     {"client.security.sasl.jaas.config", "Login required;", "******"},
-    {"uri", "thrift://me:hunter22@host:9083", "******"},
+    {"uri", "https://me:hunter22@host:9083", "******"},
     {"uri", "jdbc:mysql://host/db?password=hunter22", "******"},
-    {"uri", "thrift://host:9083", "thrift://host:9083"},
+    {"uri", "https://host:9083", "https://host:9083"},
 };
 
 START_TEST(the_secrets_of_a_catalog_are_masked)
