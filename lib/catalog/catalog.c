@@ -201,11 +201,24 @@ static pmaint_error *collect_name(const char *name, void *payload)
     return NULL;
 }
 
+pmaint_error *pmaint__listing_create(pmaint_result **out, const char *database,
+                                     const pmaint_strings *names)
+{
+    const pmaint_column columns[] = {{database ? "table" : "database", PMAINT_TYPE_TEXT}, {0}};
+
+    PMAINT_TRY(pmaint__result_create(out, columns));
+    for (size_t i = 0; i < names->count; i++) {
+        pmaint_value name = pmaint__text(names->items[i]);
+
+        PMAINT_TRY(pmaint__result_add_row(*out, &name));
+    }
+    return NULL;
+}
+
 /* Lists the tables of `database`, or the databases if it is NULL. */
 static pmaint_error *list_in(pmaint_result **out, pmaint_catalog *catalog, const char *database,
                              apr_pool_t *pool)
 {
-    const pmaint_column columns[] = {{database ? "table" : "database", PMAINT_TYPE_TEXT}, {0}};
     name_list list = {.pool = pool};
 
     if (database)
@@ -213,13 +226,7 @@ static pmaint_error *list_in(pmaint_result **out, pmaint_catalog *catalog, const
     else
         PMAINT_TRY(catalog->type->list_databases(catalog->self, collect_name, &list));
     pmaint__strings_sort(&list.names);
-    PMAINT_TRY(pmaint__result_create(out, columns));
-    for (size_t i = 0; i < list.names.count; i++) {
-        pmaint_value name = pmaint__text(list.names.items[i]);
-
-        PMAINT_TRY(pmaint__result_add_row(*out, &name));
-    }
-    return NULL;
+    return pmaint__listing_create(out, database, &list.names);
 }
 
 static pmaint_error *list_names(pmaint_result **out, pmaint_catalog *catalog, const char *database,

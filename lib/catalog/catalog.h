@@ -25,6 +25,10 @@ pmaint_error *pmaint__refuse_blank_name(const char *name, const char *what);
 /* The registered name that the options `type` and `metastore` pick. */
 pmaint_error *pmaint__catalog_kind(const char **out, const pmaint_properties *options);
 
+/* A row a name: of the tables of `database`, or of the databases if it is NULL. */
+pmaint_error *pmaint__listing_create(pmaint_result **out, const char *database,
+                                     const pmaint_strings *names);
+
 /* The directory of a table, normalised. `table` has no `$branch_b`. */
 pmaint_error *pmaint__catalog_locate(const char **out, pmaint_catalog *catalog,
                                      const char *database, const char *table, apr_pool_t *pool);

@@ -81,18 +81,10 @@ static pmaint_error *serve(pmaint_result **out, pmaint_fluss *fluss, answer_fn a
 
 static pmaint_error *list_names(pmaint_result **out, const request *asked)
 {
-    const pmaint_column columns[] = {
-        {asked->name.database ? "table" : "database", PMAINT_TYPE_TEXT}, {NULL}};
     pmaint_strings names;
 
     PMAINT_TRY(pmaint__fluss_list(&names, asked->client, asked->name.database, asked->pool));
-    PMAINT_TRY(pmaint__result_create(out, columns));
-    for (size_t i = 0; i < names.count; i++) {
-        pmaint_value name = pmaint__text(names.items[i]);
-
-        PMAINT_TRY(pmaint__result_add_row(*out, &name));
-    }
-    return NULL;
+    return pmaint__listing_create(out, asked->name.database, &names);
 }
 
 pmaint_status pmaint_fluss_list_databases(pmaint_result **out, pmaint_fluss *fluss,
