@@ -173,3 +173,14 @@ pmaint_status pmaint_select_tables(pmaint_result **out, pmaint_catalog *catalog,
 {
     return pmaint__return(list_selected(out, catalog, database, filter, call), err);
 }
+
+pmaint_table_filter pmaint__filter_of(const pmaint_arguments *arguments)
+{
+    pmaint_table_filter filter = PMAINT_TABLE_FILTER_INIT;
+
+    filter.including = pmaint__argument_text(arguments, "including_tables");
+    filter.excluding = pmaint__argument_text(arguments, "excluding_tables");
+    filter.set = (filter.including ? PMAINT_TABLE_FILTER_INCLUDING : 0) |
+                 (filter.excluding ? PMAINT_TABLE_FILTER_EXCLUDING : 0);
+    return filter;
+}

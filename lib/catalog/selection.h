@@ -2,6 +2,7 @@
 #ifndef PMAINT_CATALOG_SELECTION_H
 #define PMAINT_CATALOG_SELECTION_H
 
+#include "base/arguments.h"
 #include "catalog/catalog.h"
 #include "paimonmaint/each_table.h"
 
@@ -27,5 +28,8 @@ pmaint_error *pmaint__select_table(pmaint_selection *out, const char *database, 
 pmaint_error *pmaint__for_one_table(pmaint_result **out, pmaint_catalog *catalog,
                                     const char *database, const char *table, pmaint_table_fn work,
                                     void *payload, const pmaint_call *call);
+
+/* From `including_tables` and `excluding_tables`. */
+pmaint_table_filter pmaint__filter_of(const pmaint_arguments *arguments);
 
 #endif

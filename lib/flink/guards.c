@@ -53,9 +53,9 @@ pmaint_error *pmaint__guard_job(pmaint_job *job)
     return NULL;
 }
 
-/* What does not exist, or is no Paimon table, cannot be frozen. */
-static pmaint_error *refuse_frozen(pmaint_job *job, bool is_target, pmaint_catalog *catalog,
-                                   const char *database, const char *name)
+/* What does not exist, or is no Paimon table, is neither frozen nor a lake. */
+static pmaint_error *guard_table(pmaint_job *job, bool is_target, pmaint_catalog *catalog,
+                                 const char *database, const char *name)
 {
     pmaint_run run = {0};
     pmaint_table *table;
@@ -85,13 +85,13 @@ typedef struct scope {
     bool is_target;                    /* Of a copy. */
 } scope;
 
-static pmaint_error *refuse_any_frozen(pmaint_job *job, pmaint_catalog *catalog, scope touched)
+static pmaint_error *guard_tables(pmaint_job *job, pmaint_catalog *catalog, scope touched)
 {
     pmaint_selection tables = {0};
 
     PMAINT_TRY(pmaint__split_identifier(&touched.database, &touched.table, job->pool));
     if (touched.database && touched.table)
-        return refuse_frozen(job, touched.is_target, catalog, touched.database, touched.table);
+        return guard_table(job, touched.is_target, catalog, touched.database, touched.table);
     PMAINT_TRY(pmaint__ignore(
         pmaint__select_tables(&tables, catalog, touched.database, touched.filter, job->pool),
         PMAINT_ENOTFOUND));
@@ -107,7 +107,7 @@ static pmaint_error *refuse_any_frozen(pmaint_job *job, pmaint_catalog *catalog,
                                 "cannot tell whether a table of '%s' is frozen", next->database);
         if (is_touched && !pmaint__strings_contain(&touched.excluded, next->name) &&
             (!touched.included.count || pmaint__strings_contain(&touched.included, next->name)))
-            PMAINT_TRY(refuse_frozen(job, touched.is_target, catalog, next->database, next->table));
+            PMAINT_TRY(guard_table(job, touched.is_target, catalog, next->database, next->table));
     }
     return NULL;
 }
@@ -115,19 +115,15 @@ static pmaint_error *refuse_any_frozen(pmaint_job *job, pmaint_catalog *catalog,
 pmaint_error *pmaint__guard_compact_database(pmaint_job *job)
 {
     const char *databases = pmaint__argument_text(job->arguments, "including_databases");
-    pmaint_table_filter filter = PMAINT_TABLE_FILTER_INIT;
+    const pmaint_table_filter filter = pmaint__filter_of(job->arguments);
     scope touched = {.filter = &filter};
 
     if (!job->arguments->catalog)
         return pmaint__fail(PMAINT_EINVAL, "compact_database needs a catalog: give --warehouse");
-    filter.including = pmaint__argument_text(job->arguments, "including_tables");
-    filter.excluding = pmaint__argument_text(job->arguments, "excluding_tables");
-    filter.set = (filter.including ? PMAINT_TABLE_FILTER_INCLUDING : 0) |
-                 (filter.excluding ? PMAINT_TABLE_FILTER_EXCLUDING : 0);
     if (databases)
         PMAINT_TRY_AS(pmaint__pattern_compile(&touched.databases, databases, job->pool),
                       "including_databases");
-    return refuse_any_frozen(job, job->arguments->catalog, touched);
+    return guard_tables(job, job->arguments->catalog, touched);
 }
 
 /* Of a catalog that only Java can open, the tables in its warehouse are checked. */
@@ -154,7 +150,7 @@ static pmaint_error *guard_catalog(pmaint_job *job, const pmaint_properties *opt
     if (!catalog)
         return pmaint__fail(PMAINT_EINVAL, "%s needs a catalog: give --warehouse or --catalog_conf",
                             job->action->procedure->name);
-    return refuse_any_frozen(job, catalog, touched);
+    return guard_tables(job, catalog, touched);
 }
 
 static pmaint_error *guard_source(pmaint_job *job)

@@ -65,21 +65,10 @@ static bool names_many(const target *where, const pmaint_arguments *arguments)
             (!where->name && takes_many(arguments)));
 }
 
-static pmaint_table_filter filter_of(const pmaint_arguments *arguments)
-{
-    pmaint_table_filter filter = PMAINT_TABLE_FILTER_INIT;
-
-    filter.including = pmaint__argument_text(arguments, "including_tables");
-    filter.excluding = pmaint__argument_text(arguments, "excluding_tables");
-    filter.set = (filter.including ? PMAINT_TABLE_FILTER_INCLUDING : 0) |
-                 (filter.excluding ? PMAINT_TABLE_FILTER_EXCLUDING : 0);
-    return filter;
-}
-
 static pmaint_error *run_on_many(pmaint_result **out, const pmaint_arguments *arguments,
                                  const target *where, pmaint_call *call)
 {
-    const pmaint_table_filter filter = filter_of(arguments);
+    const pmaint_table_filter filter = pmaint__filter_of(arguments);
     const char *database = where->database;
     pmaint_error *err;
 
@@ -123,7 +112,7 @@ static pmaint_error *run_on_target(pmaint_result **out, const pmaint_arguments *
         return invoke(out, arguments, NULL, call);
     if (!where->is_selected && names_many(where, arguments))
         return run_on_many(out, arguments, where, call);
-    if (takes_many(arguments) && filter_of(arguments).set)
+    if (takes_many(arguments) && pmaint__filter_of(arguments).set)
         return pmaint__fail(PMAINT_EINVAL, "including_tables and excluding_tables choose among "
                                            "many tables, so they need the table '*'");
     if (where->is_selected)
